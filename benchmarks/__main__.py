@@ -5,8 +5,8 @@ from pathlib import Path
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from gammon.experiments.training import hardware
 from gammon.files import write_whole
+from gammon.machine import hardware
 
 RESULTS = Path(__file__).with_name("results.csv")
 SECTIONS = ("interfaces", "players", "ddpg", "scale")

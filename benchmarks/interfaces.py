@@ -83,8 +83,10 @@ def batched(name: str, steps: int) -> Callable[[], int]:
     envs, actions = gym.make_vec(f"gammon/{name}-v0", BATCH), []
     singles = gym.make_vec(f"gammon/{name}-v0", BATCH, "sync")
     info = singles.reset(seed=0)[1]
+    for seed, env in enumerate(singles.envs):
+        env.action_space.seed(seed)
     for _ in range(steps):
-        infos = [{"target": target} for target in info["target"]]
+        infos = [{key: value} for key in ("target", "action_mask") for value in info.get(key, ())]
         actions.append(np.array([towards_target(*pair) for pair in zip(singles.envs, infos, strict=True)]))
         info = singles.step(actions[-1])[4]
 
@@ -103,15 +105,14 @@ def measure() -> list[dict]:
         rates = side_by_side(partial(our_loop, games), partial(open_spiel_loop, games))
         rows.append(row("legal_plays and after", f"{games} random games", "turns", *rates, python_loop, 1))
     observing, peer = partial(open_spiel_loop, 40, True), f"{python_loop}: both turns and an observation"
-    for name, arguments in ("Discretized", {}), ("Discretized", {"doubles": True}), ("Continuous", {}), ("Stepped", {}):
-        replay, turns = replayed(name, 5_000, **arguments)
+    plain = [(name, {}) for name in ("Discretized", "Continuous", "Stepped", "Game")]
+    for name, arguments in [*plain, ("Discretized", {"doubles": True})]:
+        replay, turns = replayed(name, 10_000, **arguments)
         size = f"{1 / turns:.1f} steps a turn" + ", with doubles" * bool(arguments)
-        rows.append(row(f"gym.make, {name}", size, "steps", *side_by_side(replay, observing), peer, 2))
+        ours, theirs = side_by_side(replay, observing)
+        rows.append(row(f"gym.make, {name}", size, "turns", ours * turns, theirs, peer, 2))
         if not arguments:
-            rates = side_by_side(batched(name, 150), replay)
+            rates = side_by_side(batched(name, 300), replay)
             rows.append(row(f"gym.make_vec, {name}", f"{BATCH} games", "steps", *rates, "our single environment", 5))
-    replay, turns = replayed("Game", 5_000)
-    ours, theirs = side_by_side(replay, observing)
-    rows.append(row("gym.make, Game", f"{1 / turns:.1f} steps a turn", "turns", ours * turns, theirs, peer, 2))
     [ours] = side_by_side(replayed("Discretized", 1_000, observation="rgb")[0])
     return [*rows, row("gym.make, RGB", "160 × 210 pixels", "valid steps", ours, 2_000, "the target", 1)]

@@ -11,7 +11,7 @@ import gammon
 from gammon.agents.gnubg import GnubgPlayer, find_gnubg
 from gammon.agents.value.td_gammon import Recipe
 from gammon.agents.value.td_lambda import self_play
-from gammon.experiments.strength import exam
+from gammon.experiments.players.judging import exam
 
 OPEN_SPIEL = "OpenSpiel's C++ loop, random games"
 

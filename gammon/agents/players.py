@@ -1,6 +1,7 @@
 """The players that come with the package, by name."""
 
 from gammon.agents.gnubg import GnubgPlayer
+from gammon.agents.unaided import UnaidedPlayer
 from gammon.agents.value.lookahead import NetworkPlayer, checked_plies
 from gammon.agents.weights import SHIPPED
 from gammon.engine import BatchPlayer, RandomPlayer
@@ -21,7 +22,5 @@ def player(name: str, plies: int = 0) -> BatchPlayer:
     if name == "random":
         return RandomPlayer()
     if name == "unaided":
-        from gammon.agents.unaided import UnaidedPlayer  # only this player needs torch
-
         return UnaidedPlayer.load()
     return NetworkPlayer.load(SHIPPED / f"{name}.safetensors", plies)

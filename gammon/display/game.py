@@ -5,7 +5,7 @@ import numpy as np
 from gammon.board.geometry import BLACK, WHITE
 from gammon.engine import Dice, Play, Player, Position
 from gammon.engine.play import play_from_code
-from gammon.engine.player import choose_codes, replace_illegal
+from gammon.engine.player import legal_codes
 
 WINS = {1: "1 point", 2: "a gammon, 2 points", 3: "a backgammon, 3 points"}
 
@@ -23,9 +23,8 @@ class Game:
     def ask(self, player: Player) -> tuple[Play, str]:
         """A player's play, and a sentence about it. As in a match, a random play replaces an illegal one."""
         turn = self.position.board[None], np.array([self.dice]), self._luck_rng.random(1)
-        codes = choose_codes(player, *turn)
-        [legal] = replace_illegal(*turn, codes)
-        play = self.position.starred(play_from_code(int(codes[0])))
+        [code], [legal] = legal_codes(player, *turn)
+        play = self.position.starred(play_from_code(int(code)))
         remark = "" if legal else " (at random, in place of an illegal choice)"
         return play, f"{self.names[self.side]} rolled {max(self.dice)}-{min(self.dice)}: {play}{remark}."
 

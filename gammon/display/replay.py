@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from IPython.display import HTML
 
-import gammon
+from gammon.agents.players import player
 from gammon.board.geometry import BLACK, scene
 from gammon.board.shapes import Shape
 from gammon.board.vector import element, framed
@@ -67,7 +67,7 @@ def replay(frames: Iterable[Frame], title: str) -> HTML:
 def replay_game(first: Player | str, second: Player | str, seed: int = 0, names: tuple[str, str] | None = None) -> HTML:
     """One game between two players, or players' names. `first` is White; the opening roll says who starts."""
     white, black = names or [side if isinstance(side, str) else "" for side in (first, second)]
-    players = [gammon.player(side) if isinstance(side, str) else side for side in (first, second)]
+    players = [player(side) if isinstance(side, str) else side for side in (first, second)]
     game = Game(seed, (f"White ({white})" if white else "White", f"Black ({black})" if black else "Black"))
     frames: list[Frame] = []
     while not game.position.is_over and len(frames) < MAX_FRAMES:

@@ -16,6 +16,8 @@ HITS_SHIFT = 4 * MOVE_BITS  # above a code's moves, one bit a move may say that 
 
 #: The 21 distinct rolls, larger die first.
 ROLLS: tuple[Dice, ...] = tuple((high, low) for high in range(1, 7) for low in range(1, high + 1))
+#: How likely each of them is.
+CHANCE = {(high, low): (1 if high == low else 2) / 36 for high, low in ROLLS}
 
 
 class IllegalPlay(ValueError):

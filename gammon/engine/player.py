@@ -30,8 +30,8 @@ class BatchPlayer(ABC):
     def choose_codes(self, boards: np.ndarray, dice: np.ndarray, luck: np.ndarray) -> np.ndarray:
         """A play's code for each of n unfinished games, whose arrays are trusted.
 
-        `boards` is int8 (n, 2, 26) and `dice` int64 (n, 2). `luck` is (n,), uniform in [0, 1): it is a player's only
-        source of chance, so that the caller's seed fixes the game.
+        `boards` is C-ordered int8 (n, 2, 26) and `dice` int64 (n, 2). `luck` is (n,), uniform in [0, 1): it is a
+        player's only source of chance, so that the caller's seed fixes the game.
         """
 
     def choose(self, position: Position, dice: Dice) -> Play:
@@ -48,6 +48,18 @@ class RandomPlayer(BatchPlayer):
 
     def choose_codes(self, boards: np.ndarray, dice: np.ndarray, luck: np.ndarray) -> np.ndarray:
         return _random_codes(boards, dice, luck)
+
+
+def legal_codes(
+    player: Player, boards: np.ndarray, dice: np.ndarray, luck: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """A player's plays for a batch, and which were legal. A random legal play takes the place of any other."""
+    codes = np.array(choose_codes(player, boards, dice, luck), np.int64)
+    if codes.shape != luck.shape:
+        raise ValueError(f"{type(player).__name__} was asked for {len(luck)} plays, and gave the shape {codes.shape}")
+    if type(player) is RandomPlayer:  # it draws from the legal plays
+        return codes, np.ones(len(codes), bool)
+    return codes, replace_illegal(boards, dice, luck, codes)
 
 
 def choose_codes(player: Player, boards: np.ndarray, dice: np.ndarray, luck: np.ndarray) -> np.ndarray:

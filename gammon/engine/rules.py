@@ -1,7 +1,7 @@
 """The rules of backgammon, as compiled kernels. They trust their input; `Position` checks it.
 
-A *board* is an int8 array of shape (2, 26): the checkers of the player on roll, then the opponent's, each in its
-owner's numbering. Slots 0 to 23 are points, 24 is the bar, 25 is off, and everyone moves down.
+A *board* is a C-ordered int8 array of shape (2, 26): the checkers of the player on roll, then the opponent's, each
+in its owner's numbering. Slots 0 to 23 are points, 24 is the bar, 25 is off, and everyone moves down.
 
 A set of slots is a bit mask. A *code* is a whole play in one integer: ten bits a move, the first move lowest.
 The code 0 is a pass.
@@ -11,8 +11,10 @@ import numpy as np
 from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from gammon.speed.lanes import above, inlined, load, reverse_bits
+
 BAR, OFF, CHECKERS = 24, 25, 15
-HOME = 0b111111
+HOME, POINTS = 0b111111, (1 << BAR) - 1
 MOVE_BITS = 10
 MAX_PLAYS = 4096  # doubles have at most 3,060 plays, and 816 beginnings of up to three moves
 
@@ -24,22 +26,22 @@ START.flags.writeable = False
 kernel = njit(cache=True, _nrt=False)
 
 
-@kernel
+@inlined
 def slots_with(side: np.ndarray, at_least: int) -> int:
-    """The points, and the bar, on which a side has so many checkers."""
-    slots = 0
-    for slot in range(OFF):
-        slots |= int(side[slot] >= at_least) << slot
-    return slots
+    """The points, and the bar, on which a side has so many checkers: slots 0 to 15 at once, then 9 to 24."""
+    return above(load(side, 0), at_least - 0.5) | above(load(side, 9), at_least - 0.5) << 9
 
 
-@kernel
+@inlined
+def facing(slots: int) -> int:
+    """The same points in the other side's numbering."""
+    return reverse_bits(slots) >> 64 - BAR & POINTS
+
+
+@inlined
 def opposed_by(board: np.ndarray, at_least: int) -> int:
     """The points, in the mover's numbering, on which the opponent has so many checkers."""
-    points = 0
-    for point in range(BAR):
-        points |= int(board[1, 23 - point] >= at_least) << point
-    return points
+    return facing(slots_with(board[1], at_least))
 
 
 @kernel
@@ -53,7 +55,7 @@ def movable(occupied: int, blocked: int, die: int) -> int:
     can_land = ~blocked << die
     if occupied >> BAR & 1:
         return can_land & (1 << BAR)
-    occupied &= (1 << BAR) - 1
+    occupied &= POINTS
     sources = occupied & can_land
     if occupied <= HOME:
         sources |= occupied & (1 << (die - 1))
@@ -67,8 +69,7 @@ def movable(occupied: int, blocked: int, die: int) -> int:
 @kernel
 def movable_after(side: np.ndarray, occupied: int, blocked: int, source: int, die: int, next_die: int) -> int:
     """`movable` for the second die of a roll, once the first has been played from `source`."""
-    occupied ^= int(side[source] == 1) << source
-    return movable(occupied | 1 << destination(source, die), blocked, next_die)
+    return movable(occupied_after(side, occupied, 0, source, destination(source, die)), blocked, next_die)
 
 
 @kernel
@@ -110,15 +111,13 @@ def first_move_of(code: int) -> tuple[int, int]:
 
 
 @kernel
-def shift(side: np.ndarray, occupied: int, code: int, direction: int) -> int:
-    """Make (+1) or take back (-1) a code's moves on one side, without hitting; return the occupied slots."""
-    while code:
-        source, target = first_move_of(code)
-        side[source] -= direction
-        side[target] += direction
-        occupied = (occupied | 1 << target) & ~(int(side[source] == 0) << source)
-        code >>= MOVE_BITS
-    return occupied
+def occupied_after(side: np.ndarray, occupied: int, code: int, source: int, target: int) -> int:
+    """The occupied slots after one more move, given those after `code`, which holds at most three."""
+    left = side[source] - 1
+    for move in range(3):
+        lifted, dropped = first_move_of(code >> MOVE_BITS * move)
+        left += (dropped == source) - (lifted == source)
+    return occupied ^ int(left == 0) << source | 1 << target
 
 
 @kernel

@@ -10,65 +10,79 @@ from numba import njit
 from gammon.engine import Dice, Move, Position, plays, rules
 from gammon.engine.play import play_from_code
 from gammon.engine.rules import BAR, MOVE_BITS, OFF, kernel
-from gammon.envs.games import play_turn
+from gammon.envs import games
+from gammon.envs.games import Record, play_turn
 from gammon.envs.observation import FEATURES, write_features
 
-SCALE = 25
+SCALE = MOST_STRIDES = 25
 UNUSED = (OFF, OFF)
 _TOLERANCE = 1e-5  # float32 cannot hold 0.06 exactly, and 0.06 × 25 must count as the tie that it is
 
-ATTEMPT = np.dtype(
+GAME = np.dtype(
     [
-        ("numbers", np.float64, (8,)),  # the action, or the running sum of actions
+        *games.GAME,
+        ("action", np.float64, (8,)),  # the coming action, where that is a vector
+        ("numbers", np.float64, (8,)),  # the last action, or the running sum of actions
         ("slots", np.int64, (8,)),  # the numbers, decoded
-        ("valid", np.bool_),
         ("distance", np.float64),
-        ("board", np.int8, (2, 26)),  # the position, dice and target that the attempt faced
-        ("dice", np.int64, (2,)),
-        ("faced", np.int64),
-        ("target", np.int64),  # the code of the coming step's target; 0 until it is worked out
+        ("target", np.int64),  # the code of the coming step's target
+        ("target_slots", np.int64, (8,)),
         ("named", np.bool_),  # that target was named outright, and nothing else is accepted
+        ("faced_board", np.int8, (2, 26)),  # what the last attempt faced
+        ("faced_dice", np.int64, (2,)),
+        ("faced_target", np.int64),
+        ("features", np.float32, (FEATURES + 8,)),  # the numbers come last
+    ],
+    align=True,
+)
+SETTING = np.dtype(
+    [
+        *games.SETTING,
+        ("width", np.int64),
+        ("low", np.float64),  # the bounds of an action
+        ("high", np.float64),
+        ("add", np.bool_),
+        ("clip", np.bool_),
+        ("truncate", np.bool_),
+        ("choices", np.int64),  # how many `changes` a whole-number action can make to a number; 0 for vectors
+        ("changes", np.float64, (2 * MOST_STRIDES,)),
     ],
     align=True,
 )
 
 
 class Attempt:
-    """What a reward function is told about a step. It is only good during that call."""
+    """What a reward function is told about a step. It is only good during that call.
 
-    def __init__(self, attempts: np.ndarray, game: int | slice, width: int) -> None:
-        self._attempts, self._game, self._width = attempts, game, width
-        self._valid, self._distance = attempts["valid"], attempts["distance"]
+    `valid` says whether the attempt was accepted, and `distance` is the L1 distance from `numbers` to `target` / 25.
+    """
 
-    @property
-    def valid(self) -> Any:
-        """Whether the attempt was accepted."""
-        return self._valid[self._game]
+    __slots__ = ("_game", "_state", "_width", "distance", "valid")
 
-    @property
-    def distance(self) -> Any:
-        """The L1 distance from `numbers` to `target` / 25."""
-        return self._distance[self._game]
+    def __init__(self, state: np.ndarray, game: int | slice, width: int) -> None:
+        self._state, self._game, self._width = state, game, width
+        self.valid: Any = state["valid"][game]
+        self.distance: Any = state["distance"][game]
 
     @property
     def numbers(self) -> np.ndarray:
         """The four (or eight) numbers that were decoded: the action, or the running sum."""
-        return self._attempts["numbers"][self._game, : self._width].copy()
+        return self._state["numbers"][self._game, : self._width].copy()
 
     @property
     def target(self) -> tuple[Move, ...]:
         """CRAS's target, as pairs padded to the action's length."""
-        return pairs_of(int(self._attempts["faced"][self._game]), self._width)
+        return pairs_of(int(self._state["faced_target"][self._game]), self._width)
 
     @property
     def position(self) -> Position:
         """The position in which the attempt was made."""
-        return Position.from_board(self._attempts["board"][self._game])
+        return Position.from_board(self._state["faced_board"][self._game])
 
     @property
     def dice(self) -> Dice:
         """The roll that was to be played."""
-        die, other = self._attempts["dice"][self._game].tolist()
+        die, other = self._state["faced_dice"][self._game].tolist()
         return die, other
 
 
@@ -94,39 +108,56 @@ def decode(number: float, truncate: bool) -> int:
 
 
 @kernel
-def take_actions(attempts: np.ndarray, actions: np.ndarray, low: float, high: float, add: bool, clip: bool) -> bool:
-    """Replace the numbers by the clipped actions (Algorithm 2) or add these (Algorithm 3). False if one is NaN."""
-    for value in actions.flat:
-        if np.isnan(value):
-            return False
-    for game in range(len(actions)):
-        numbers = attempts[game]["numbers"]
-        for index in range(actions.shape[1]):
-            number = min(max(actions[game, index], low), high) + (numbers[index] if add else 0.0)
-            numbers[index] = min(max(number, 0.0), 1.0) if clip else number
-    return True
+def attempt_all(state: np.ndarray, settings: np.ndarray) -> None:
+    setting = settings[0]
+    for game in state:
+        for value in game["action"]:
+            if np.isnan(value):
+                raise ValueError("the action holds NaN")
+    for index in range(len(state)):
+        _set_numbers(state[index], setting)
+        _judge(state[index], setting)
+    look_all(state)
 
 
 @kernel
-def judge(state: np.ndarray, attempts: np.ndarray, width: int, truncate: bool) -> None:
-    """Decode each game's numbers, measure their distance to the target, and make the play if it is valid."""
-    for index in range(len(state)):
-        game, attempt = state[index], attempts[index]
-        rules.copy_board(game["board"], attempt["board"])
-        attempt["dice"][0], attempt["dice"][1] = game["dice"][0], game["dice"][1]
-        attempt["faced"], attempt["distance"] = attempt["target"], 0.0
-        for number in range(width):
-            aim = attempt["target"] >> 5 * number & 31 if attempt["target"] >> MOVE_BITS * (number // 2) else OFF
-            attempt["distance"] += abs(attempt["numbers"][number] - aim / SCALE)
-            attempt["slots"][number] = decode(attempt["numbers"][number], truncate)
-        code = _code_of(attempt["slots"], width)
-        if attempt["named"]:
-            attempt["valid"] = code == attempt["target"]
-        else:
-            attempt["valid"] = not game["points"] and _accepts(game["board"], game["dice"], code)
-        if attempt["valid"]:
-            attempt["target"], attempt["named"] = 0, False
-            play_turn(state, index, code, width == 8)
+def attempt_one(state: np.ndarray, settings: np.ndarray) -> tuple[bool, float, tuple[Move, ...]]:
+    """`attempt_all` for one game, returning what Python would take longer to read than this takes to work out."""
+    attempt_all(state, settings)
+    game, s = state[0], state[0]["slots"]
+    return game["valid"], game["distance"], ((s[0], s[1]), (s[2], s[3]), (s[4], s[5]), (s[6], s[7]))
+
+
+@kernel
+def _set_numbers(game: Record, setting: Record) -> None:
+    """Replace the numbers by the clipped action (Algorithm 2), or add it to them (Algorithm 3)."""
+    action, numbers = game["action"], game["numbers"]
+    if setting["choices"]:
+        chosen, change = divmod(game["choice"], setting["choices"])
+        for index in range(setting["width"]):
+            action[index] = setting["changes"][change] * (index == chosen)
+    for index in range(setting["width"]):
+        number = min(max(action[index], setting["low"]), setting["high"]) + (numbers[index] if setting["add"] else 0.0)
+        numbers[index] = game["features"][FEATURES + index] = min(max(number, 0.0), 1.0) if setting["clip"] else number
+
+
+@kernel
+def _judge(game: Record, setting: Record) -> None:
+    """Decode the numbers, measure their distance to the target, and make the play if it is valid."""
+    rules.copy_board(game["board"], game["faced_board"])
+    game["faced_dice"][0], game["faced_dice"][1] = game["dice"][0], game["dice"][1]
+    game["faced_target"], game["distance"] = game["target"], 0.0
+    for index in range(setting["width"]):
+        game["distance"] += abs(game["numbers"][index] - game["target_slots"][index] / SCALE)
+        game["slots"][index] = decode(game["numbers"][index], setting["truncate"])
+    code = _code_of(game["slots"], setting["width"])
+    if game["named"]:
+        game["valid"] = code == game["target"]
+    else:
+        game["valid"] = not game["points"] and _accepts(game["board"], game["dice"], code)
+    if game["valid"]:
+        game["named"] = False
+        play_turn(game, setting, code)
 
 
 @njit(cache=True)
@@ -155,12 +186,22 @@ def _code_of(slots: np.ndarray, width: int) -> int:
 
 
 @kernel
-def look_ahead(state: np.ndarray, attempts: np.ndarray, observations: np.ndarray) -> None:
-    """Find the targets that are due, and write the features, then the numbers if there is room for them."""
-    for index in range(len(state)):
-        game, attempt = state[index], attempts[index]
-        if attempt["target"] == 0 and not game["points"]:
-            attempt["target"] = plays.first_action(game["board"], game["dice"][0], game["dice"][1])
-        write_features(game["board"], game["dice"], observations[index])
-        for number in range(observations.shape[1] - FEATURES):
-            observations[index, FEATURES + number] = attempt["numbers"][number]
+def look_all(state: np.ndarray) -> None:
+    """Find the target and write the features, wherever the agent has a new position."""
+    for game in state:
+        if game["seen"] or game["waiting"]:
+            continue
+        if not game["named"]:
+            dice = game["dice"]
+            game["target"] = 0 if game["points"] else plays.first_action(game["board"], dice[0], dice[1])
+        write_slots(game["target"], game["target_slots"])
+        write_features(game["board"], game["dice"], game["features"])
+        game["seen"] = True
+
+
+@kernel
+def write_slots(code: int, slots: np.ndarray) -> None:
+    """The inverse of `_code_of`."""
+    for move in range(len(slots) // 2):
+        rest = code >> MOVE_BITS * move
+        slots[2 * move], slots[2 * move + 1] = rules.first_move_of(rest) if rest else UNUSED

@@ -9,7 +9,7 @@ from typing import Any
 import gymnasium as gym
 from gymnasium import spaces
 
-from gammon.engine import ROLLS, Play, Position
+from gammon.engine import CHANCE, ROLLS, Play, Position
 
 #: The checkers on points 1 to 6.
 Home = tuple[int, ...]
@@ -19,7 +19,6 @@ State = tuple[int, ...]
 POINTS = 6
 MOST_CHECKERS = 8
 EMPTY: Home = (0,) * POINTS
-CHANCE = {roll: (1 if roll[0] == roll[1] else 2) / 36 for roll in ROLLS}
 
 
 class Bearoff(gym.Env):

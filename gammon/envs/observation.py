@@ -25,9 +25,10 @@ HIGHEST = np.array([*_SLOTS[-1].tolist() * BAR, 1.5, 1] * 2 + [1, 1], np.float32
 def write_features(board: np.ndarray, dice: np.ndarray, out: np.ndarray) -> None:
     for side in range(2):
         for point in range(BAR):
-            count = board[side, 23 - point if side else point]
-            for slot in range(6):
-                out[side * _SIDE + 6 * point + slot] = _SLOTS[count, slot]
+            row = _SLOTS[np.uint8(board[side, 23 - point if side else point])]
+            # Reading all six before writing any lets the compiler move them together.
+            for slot, value in enumerate((row[0], row[1], row[2], row[3], row[4], row[5])):
+                out[np.uint64(side * _SIDE + 6 * point + slot)] = value
         out[side * _SIDE + 144] = board[side, BAR] / 10
         out[side * _SIDE + 145] = board[side, OFF] / 15
         out[2 * _SIDE + side] = dice[side] / 6

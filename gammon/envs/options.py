@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, InstanceOf, model_validator
 
 from gammon.engine import Dice, Move, Play, Player, Position, RandomPlayer
-from gammon.envs.attempts import Attempt
+from gammon.envs.attempts import MOST_STRIDES, SCALE, Attempt
 from gammon.envs.rewards import CRAS
 
-Strides = Annotated[tuple[Annotated[int, Field(ge=1, le=25)], ...], Field(min_length=1, max_length=25)]
+Strides = Annotated[tuple[Annotated[int, Field(ge=1, le=SCALE)], ...], Field(min_length=1, max_length=MOST_STRIDES)]
 
 
 class Options(BaseModel):

@@ -1,6 +1,7 @@
-"""The thesis's task for a batch of games, in its three variants. They differ only in how actions set the numbers."""
+"""The thesis's task in its three variants. They differ only in how actions set the numbers."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,79 +9,100 @@ from gymnasium import spaces
 
 from gammon import board
 from gammon.engine import Play
-from gammon.envs.attempts import ATTEMPT, SCALE, judge, look_ahead, take_actions
+from gammon.envs.attempts import GAME, SCALE, SETTING, Attempt, attempt_all, look_all
 from gammon.envs.games import Games
 from gammon.envs.observation import FEATURES, HIGHEST
 from gammon.envs.options import ContinuousOptions, DiscretizedOptions, SteppedOptions
+from gammon.envs.rewards import takes_batches
+from gammon.machine import check_memory
 
 MAX_INCREMENT = 0.1
 
 
-class Discretized:
+class Discretized(Games):
     """Each action is decoded by itself (Algorithm 2)."""
 
     option_type: ClassVar[type[DiscretizedOptions]] = DiscretizedOptions
 
-    def __init__(self, count: int, arguments: Mapping[str, Any]) -> None:
-        self.options: Any = self.option_type(**arguments)
-        self.width = 8 if self.options.doubles else 4
-        self.games = Games(count, self.options.opponent, self.options.doubles, self.options.dice_seed)
-        self.attempts = np.zeros(count, ATTEMPT)
-        self.valid, self.slots, self.targets = (self.attempts[field] for field in ("valid", "slots", "target"))
-        self._shape = count, FEATURES + self.width * getattr(self.options, "observe_action", False)
-        self._truncate = self.options.decoding == "truncate"
-        self._pictures: np.ndarray | None = None
-        if self.options.observation == "rgb":
-            self._pictures, self._stale = np.zeros((count, *board.PIXEL_SHAPE), np.uint8), np.ones(count, bool)
+    def __init__(self, count: int | None, arguments: Mapping[str, Any]) -> None:
+        options = self.option_type(**arguments)
+        super().__init__(count, GAME, SETTING, options, options.doubles)
+        self.width = 8 if options.doubles else 4
+        self.set(width=self.width, truncate=options.decoding == "truncate")
+        self._set_up_actions()
+        shown = self.width * getattr(options, "observe_action", False)
+        low, high = (0, 1) if self.setting["clip"] else (-1e9, 1e9)  # ten billion steps away
+        self.observation_space = spaces.Box(
+            *np.array([[*0 * HIGHEST, *[low] * shown], [*HIGHEST, *[high] * shown]], np.float32)
+        )
+        self._size, self._pictures = FEATURES + shown, None
+        if options.observation == "rgb":
+            # Gymnasium's batched space holds four more arrays of this size, and each step returns one.
+            needed = 7 * len(self.state) * math.prod(board.PIXEL_SHAPE)
+            check_memory(needed, f"a batch of {len(self.state):,} pictures", "lower num_envs")
+            self.observation_space = spaces.Box(0, 255, board.PIXEL_SHAPE, np.uint8)
+            self._pictures = np.zeros((len(self.state), *board.PIXEL_SHAPE), np.uint8)
+            self._drawn = np.zeros((len(self.state), FEATURES), np.float32)  # the features that each picture shows
+        self._make_views()
 
-    def action_space(self) -> spaces.Space:
-        return spaces.Box(0.0, 1.0, (self.width,), np.float32)
+    def _make_views(self) -> None:
+        super()._make_views()
+        self.targets, self._actions = self.state["target"], self.state["action"][self.which, : self.width]
+        self._features = self.state["features"][self.which, : self._size]
 
-    def observation_space(self) -> spaces.Box:
-        if self._pictures is not None:
-            return spaces.Box(0, 255, board.PIXEL_SHAPE, np.uint8)
-        low, high = (np.full(self._shape[1] - FEATURES, bound, np.float32) for bound in self._bounds_of_numbers())
-        return spaces.Box(np.concatenate([0 * HIGHEST, low]), np.concatenate([HIGHEST, high]))
+    def _set_up_actions(self) -> None:
+        self.action_space = spaces.Box(0.0, 1.0, (self.width,), np.float32)
+        self.set(low=0.0, high=1.0)
 
-    def start(self, game: int, rng: np.random.Generator, options: Mapping[str, Any] | None) -> None:
+    def start(
+        self, games: np.ndarray, rngs: Sequence[np.random.Generator], options: Mapping[str, Any] | None = None
+    ) -> None:
         opening = self.options.opening
         if opening and options:
             raise ValueError("an environment with a named opening takes no reset options")
-        self.games.start(game, rng, {"dice": opening[0]} if opening else options, toss=False)
-        self.attempts[game] = 0
+        super().start(games, rngs, {"dice": opening[0]} if opening else options)
         if opening:
-            self.targets[game], self.attempts["named"][game] = Play(opening[1]).code, True
-        if self._pictures is not None:
-            self._stale[game] = True
+            self.targets[games], self.state["named"][games] = Play(opening[1]).code, True
+            self.state["seen"][games] = False
+            self.look()
 
-    def attempt(self, actions: np.ndarray) -> None:
-        """Take one action for each game."""
-        self._set_numbers(actions)
-        judge(self.games.state, self.attempts, self.width, self._truncate)
-        self.games.answer()
+    def take(self, actions: Any) -> None:
+        """Note each game's action."""
+        if (actions := np.asarray(actions)).shape != self._actions.shape:
+            raise ValueError(f"actions must have the shape {self._actions.shape}, not {actions.shape}")
+        self._actions[...] = actions
+
+    def step(self, actions: Any) -> None:
+        self.take(actions)
+        attempt_all(self.state, self.setting)
+        self.answer()
+
+    def look(self) -> None:
+        look_all(self.state)
 
     def observe(self) -> np.ndarray:
-        """Every game's observation, in a new array. This also brings the targets up to date."""
-        features = np.empty(self._shape, np.float32)
-        look_ahead(self.games.state, self.attempts, features)
         if self._pictures is None:
-            return features
-        for game in np.flatnonzero(self._stale | self.valid):
-            self._pictures[game] = board.pixels(self.games.boards[game], tuple(self.games.dice[game].tolist()))
-        self._stale[:] = False
-        return self._pictures.copy()
+            return self._features.copy()
+        for game in np.flatnonzero((self._drawn != self._features).any(axis=1)):
+            self._pictures[game] = board.pixels(self.boards[game], tuple(self.dice[game].tolist()))
+        self._drawn[:] = self._features
+        return self._pictures[self.which].copy()
 
-    def _bounds_of_numbers(self) -> tuple[float, float]:
-        return 0.0, 1.0
+    def results(self, playing: np.ndarray) -> tuple[np.ndarray, np.ndarray, dict[str, np.ndarray]]:
+        reward, rewards, valid = self.options.reward, np.zeros(len(playing)), self.valid & playing
+        if takes_batches(reward):
+            rewards += reward(Attempt(self.state, self.which, self.width)) * playing
+        else:
+            for game in np.flatnonzero(playing).tolist():
+                rewards[game] = reward(Attempt(self.state, game, self.width))
+        rewards += self.options.win_reward * (valid & (self.points > 0))
+        return rewards, valid & self.options.opening_only, {"action": self._pairs("slots")}
 
-    def _set_numbers(self, actions: np.ndarray) -> None:
-        self._take(actions, 0.0, 1.0, add=False, clip=False)
+    def prospects(self) -> dict[str, np.ndarray]:
+        return {"target": self._pairs("target_slots")}
 
-    def _take(self, actions: np.ndarray, low: float, high: float, add: bool, clip: bool) -> None:
-        if actions.shape[1:] != (self.width,):
-            raise ValueError(f"an action has the shape ({self.width},), not {actions.shape[1:]}")
-        if not take_actions(self.attempts, np.ascontiguousarray(actions, np.float64), low, high, add, clip):
-            raise ValueError("the action holds NaN")
+    def _pairs(self, field: str) -> np.ndarray:
+        return self.state[field][:, : self.width].copy().reshape(len(self.state), -1, 2)
 
 
 class Continuous(Discretized):
@@ -88,14 +110,9 @@ class Continuous(Discretized):
 
     option_type = ContinuousOptions
 
-    def action_space(self) -> spaces.Space:
-        return spaces.Box(-MAX_INCREMENT, MAX_INCREMENT, (self.width,), np.float32)
-
-    def _bounds_of_numbers(self) -> tuple[float, float]:
-        return (0.0, 1.0) if self.options.clip_sum else (-1e9, 1e9)  # ten billion steps away
-
-    def _set_numbers(self, actions: np.ndarray) -> None:
-        self._take(actions, -MAX_INCREMENT, MAX_INCREMENT, add=True, clip=self.options.clip_sum)
+    def _set_up_actions(self) -> None:
+        self.action_space = spaces.Box(-MAX_INCREMENT, MAX_INCREMENT, (self.width,), np.float32)
+        self.set(low=-MAX_INCREMENT, high=MAX_INCREMENT, add=True, clip=self.options.clip_sum)
 
 
 class Stepped(Discretized):
@@ -103,16 +120,11 @@ class Stepped(Discretized):
 
     option_type = SteppedOptions
 
-    def __init__(self, count: int, arguments: Mapping[str, Any]) -> None:
-        super().__init__(count, arguments)
+    def _set_up_actions(self) -> None:
         changes = [sign * stride / SCALE for stride in self.options.strides for sign in (1, -1)]
-        self._increments = np.kron(np.eye(self.width), np.array(changes)[:, None])
+        self.choices = self.width * len(changes)
+        self.action_space = spaces.Discrete(self.choices)
+        self.set(low=-1.0, high=1.0, add=True, clip=True, choices=len(changes))
+        self.setting["changes"][0, : len(changes)] = changes
 
-    def action_space(self) -> spaces.Space:
-        return spaces.Discrete(len(self._increments))
-
-    def _set_numbers(self, actions: np.ndarray) -> None:
-        count = len(self._increments)
-        if actions.ndim != 1 or actions.dtype.kind not in "iu" or not all(0 <= a < count for a in actions.tolist()):
-            raise ValueError(f"an action is one whole number from 0 to {count - 1}, not {actions.squeeze()}")
-        self._take(self._increments.take(actions, axis=0), -1.0, 1.0, add=True, clip=True)
+    take = Games.choose

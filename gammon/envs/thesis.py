@@ -1,17 +1,18 @@
 """The thesis's task as a Gymnasium environment."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
-import gymnasium as gym
 import numpy as np
+from numba import from_dtype
 
-from gammon.engine import Dice, Position
-from gammon.envs.attempts import Attempt, pairs_of
-from gammon.envs.rendering import METADATA, Renderer
+from gammon.envs.attempts import GAME, SETTING, Attempt, attempt_one, pairs_of
+from gammon.envs.single import SingleEnv
 from gammon.envs.task import Discretized
 
 
-class ThesisEnv(gym.Env):
+class ThesisEnv(SingleEnv):
     """Backgammon in which the agent is never told the legal plays.
 
     **Action.** The agent names a play with four numbers in [0, 1] (eight with doubles). Times 25 and rounded, they
@@ -41,50 +42,40 @@ class ThesisEnv(gym.Env):
     the decoded pairs, and `points` the agent's result, which is 0 until the game is over.
     """
 
-    metadata = METADATA
+    _games: Discretized
 
-    def __init__(self, variant: type[Discretized], **arguments: Any) -> None:
-        self._task = task = variant(1, arguments)
-        self.options, self.render_mode = task.options, task.options.render_mode
-        self.action_space, self.observation_space = task.action_space(), task.observation_space()
-        self._attempt, self._renderer = Attempt(task.attempts, 0, task.width), Renderer(self.render_mode)
-        self._pairs = task.slots[0, : task.width].reshape(-1, 2)
-
-    @property
-    def position(self) -> Position:
-        """The position, seen from the agent."""
-        return Position.from_board(self._task.games.boards[0])
-
-    @property
-    def dice(self) -> Dice:
-        """The roll that the agent has to play."""
-        return tuple(self._task.games.dice[0].tolist())
+    def __init__(self, games: Discretized) -> None:
+        super().__init__(games)
+        self._attempt, self._moves = Attempt(games.state, 0, games.width), games.width // 2
+        self._reward = games.options.reward
 
     @property
     def numbers(self) -> np.ndarray:
         """The numbers that were last decoded: the action, or the running sum."""
         return self._attempt.numbers
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[np.ndarray, dict]:
-        super().reset(seed=seed)
-        self._task.start(0, self.np_random, options)
-        return self._observe({})
-
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict]:
-        task, options = self._task, self.options
-        task.attempt(np.asarray(action)[None])
-        valid, points = task.valid.item(), task.games.points.item()
-        reward = float(options.reward(self._attempt)) + options.win_reward * (valid and points > 0)
-        pairs = tuple(map(tuple, self._pairs.tolist()))
-        observation, info = self._observe({"valid": valid, "action": pairs, "points": points})
-        return observation, reward, points != 0 or (valid and options.opening_only), False, info
+        games, attempt = self._games, self._attempt
+        games.take(action)
+        valid, attempt.distance, pairs = _attempt_one()(games.state, games.setting)
+        attempt.valid = valid
+        reward, terminated = float(self._reward(attempt)), self._points != 0
+        if valid:
+            games.answer()
+            self._look()
+            reward += self.options.win_reward * (self._points > 0)
+            terminated = self._points != 0 or self.options.opening_only
+        info = {"valid": valid, "action": pairs[: self._moves], "points": self._points, "target": self._target}
+        return games.observe(), reward, terminated, False, info
 
-    def render(self) -> Any:
-        return self._renderer(self._task.games.boards[0], self.dice)
-
-    def _observe(self, info: dict) -> tuple[np.ndarray, dict]:
-        observation = self._task.observe()[0]
-        info["target"] = pairs_of(self._task.targets.item(), self._task.width)
+    def _look(self) -> dict:
+        self._points, self._target = self._games.points.item(), pairs_of(self._games.targets.item(), 2 * self._moves)
         if self.render_mode == "human":
             self.render()
-        return observation, info
+        return {"target": self._target}
+
+
+@cache
+def _attempt_one() -> Callable[..., Any]:
+    """The compiled code itself. Going through numba's choice of a signature would double the cost of a call."""
+    return attempt_one.compile((from_dtype(GAME)[::1], from_dtype(SETTING)[::1]))

@@ -1,7 +1,7 @@
 """Setups, training runs, matches and their statistics.
 
-- Runs: `setup` and `catalogue` say what to train; `learners`, `training` and `evaluation` train it; `run` and `store`
-  keep it; `measures`, `intervals` and `claims` judge it.
-- Players: `matches`, `rollouts`, `judging`, `strength`, `rule_exam` and `masked_ppo`.
-- `recording`, `strength_recording` and `beyond_recording` write the three folders of `data/`.
+- `setup` and `catalogue` say what to train; `learners`, `training`, `evaluation` and `parallel` train it; `run` and
+  `store` keep it; `measures`, `intervals` and `claims` judge it.
+- `players` measures players, and `tables` keeps those measurements.
+- `recording` writes `data/`.
 """

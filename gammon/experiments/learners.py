@@ -12,18 +12,21 @@ from gammon.agents.ddpg.regression import Regression
 from gammon.experiments.setup import Setup
 
 
-class Agent(Protocol):
-    """Anything with these two methods can be trained by `gammon.train`."""
-
-    def learn(self, steps: int) -> Any:
-        """Take this many steps in the environment that the agent was built with, and learn from them."""
-
+class Policy(Protocol):
     def act(self, observation: np.ndarray) -> Any:
         """The action for an observation, with no exploration."""
 
 
+class Agent(Policy, Protocol):
+    """Anything with `learn` and `act` can be trained by `gammon.train`."""
+
+    def learn(self, steps: int) -> Any:
+        """Take this many steps in the environment that the agent was built with, and learn from them."""
+
+
 #: Builds an agent from its environment, the setup and the seed.
 AgentFactory = Callable[[gym.Env, Setup, int], Agent]
+LEARNERS = DDPG, Regression, Baseline
 
 
 def make_agent(env: gym.Env, setup: Setup, seed: int) -> DDPG | Baseline:

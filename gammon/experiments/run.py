@@ -44,24 +44,22 @@ class Run:
 
     @cached_property
     def agent(self) -> Agent | None:
-        """The trained agent, ready to `act`; `None` for a recorded run that keeps no weights."""
+        """The trained agent, ready to `act`; `None` for a recorded run, which keeps no weights."""
         if self.weights is None:
             return None
-        arrays = load_weights(self.weights)[0] if isinstance(self.weights, Path) else self.weights
         agent = make_agent(self.setup.make_env(), self.setup, self.seed)
-        agent.networks.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
+        agent.networks.load_state_dict({name: torch.from_numpy(array) for name, array in _arrays(self.weights).items()})
         return agent
 
-    def save(self, folder: Path, weights: bool = True) -> None:
+    def save(self, folder: Path) -> None:
         """Write the run into a folder. `run.json` comes last, so a folder without it holds no run."""
         folder, checksums = Path(folder), {}
         for name in TABLES:
             content = getattr(self, name).to_csv(index=False, lineterminator="\n").encode()
             write_whole(folder / f"{name}.csv", content)
             checksums[name] = hashlib.sha256(content).hexdigest()
-        if weights and self.weights is not None:
-            arrays = load_weights(self.weights)[0] if isinstance(self.weights, Path) else self.weights
-            save_weights(folder / "agent.safetensors", arrays)
+        if self.weights is not None:
+            save_weights(folder / "agent.safetensors", _arrays(self.weights))
         header = {"format": FORMAT, "setup": self.setup.model_dump(), "seed": self.seed, "sha256": checksums}
         write_whole(folder / "run.json", json.dumps(header | self.record, indent=1) + "\n")
 
@@ -80,6 +78,10 @@ class Run:
             raise ValueError(f"cannot read the run in {folder}: {damaged}{error}") from error
         weights = path.with_name("agent.safetensors")
         return cls(setup, seed, episodes, evaluations, attempts, record, origin, weights if weights.exists() else None)
+
+
+def _arrays(weights: dict[str, np.ndarray] | Path) -> dict[str, np.ndarray]:
+    return load_weights(weights)[0] if isinstance(weights, Path) else weights
 
 
 def _table(path: Path, checksum: str) -> pd.DataFrame:

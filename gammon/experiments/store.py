@@ -2,23 +2,17 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
-from dataclasses import replace
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal
 
-import joblib
-import psutil
 from pydantic import TypeAdapter
-from tqdm import tqdm
 
-from gammon.agents.ddpg.replay import buffer_bytes
 from gammon.experiments.learners import AgentFactory
+from gammon.experiments.parallel import train_many
 from gammon.experiments.run import Run
 from gammon.experiments.setup import Reward, Setup
-from gammon.experiments.training import Seed, train
+from gammon.experiments.training import Seed
 from gammon.files import DATA, runs_folder
 
 RECORDED = DATA / "runs"
@@ -68,8 +62,8 @@ def runs(
     cache, custom = own_store(folder), reward is not None or agent is not None
     found: dict[int, Run] = {}
     if not (retrain or custom):
-        found |= stored_runs(RECORDED, setup, "recorded", seeds) if recorded_is_current() else {}
-        found |= stored_runs(cache, setup, "cached", set(seeds) - set(found))
+        found |= stored_runs(RECORDED, setup, seeds) if recorded_is_current() else {}
+        found |= stored_runs(cache, setup, set(seeds) - set(found))
     missing = [(setup, seed) for seed in dict.fromkeys(seeds) if seed not in found]
     if missing and not custom:
         folder_of(cache, setup).mkdir(parents=True, exist_ok=True)  # a read-only place must fail before the work
@@ -82,7 +76,7 @@ def runs(
 
 def recorded_runs(setup: Setup) -> list[Run]:
     """The runs of exactly this setup that `data/` holds, in seed order. It never trains."""
-    return list(stored_runs(RECORDED, setup, "recorded").values())
+    return list(stored_runs(RECORDED, setup).values())
 
 
 def recorded_is_current() -> bool:
@@ -101,40 +95,13 @@ def folder_of(store: Path, setup: Setup) -> Path:
     return next(iter(sorted(store.glob(f"*-{setup.key}"))), store / f"{label or 'setup'}-{setup.key}")
 
 
-def stored_runs(
-    store: Path, setup: Setup, origin: Literal["recorded", "cached"], seeds: Iterable[int] | None = None
-) -> dict[int, Run]:
+def stored_runs(store: Path, setup: Setup, seeds: Iterable[int] | None = None) -> dict[int, Run]:
     """A setup's finished runs in one store, by seed."""
     folders = {int(path.parent.name[5:]): path.parent for path in store.glob(f"*-{setup.key}/seed-*[0-9]/run.json")}
     found = {}
     for seed in sorted(folders if seeds is None else folders.keys() & set(seeds)):
-        found[seed] = run = Run.load(folders[seed], origin)
+        found[seed] = run = Run.load(folders[seed], "recorded" if store == RECORDED else "cached")
         if run.setup.changes(setup) or run.seed != seed:
             raise ValueError(f"{folders[seed]} holds a run of another setup or seed: {run.setup.changes(setup)}")
         run.setup = setup
     return found
-
-
-def train_many(work: Sequence[tuple[Setup, int]], jobs: int, progress: bool, **arguments: Any) -> Iterator[Run]:
-    """Train (setup, seed) pairs in parallel, no more at once than fit in memory, and yield each as it finishes."""
-    if len(work) <= 1:
-        yield from (train(*pair, progress=progress, **arguments) for pair in work)
-        return
-    largest = max(_memory(setup) for setup in {setup for setup, _ in work})
-    jobs = max(1, min(len(work), joblib.effective_n_jobs(jobs), psutil.virtual_memory().available // largest))
-    parallel = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1)
-    finished = parallel(joblib.delayed(_train_to_send)(*pair, **arguments) for pair in work)
-    try:
-        yield from tqdm(finished, total=len(work), unit=" runs", leave=False, disable=not progress)
-    except BrokenExecutor as error:
-        raise RuntimeError("a training worker died; finished runs are kept, so the same call resumes") from error
-
-
-def _memory(setup: Setup) -> int:
-    space: Any = setup.make_env().observation_space
-    return buffer_bytes(min(setup.steps, setup.buffer_size), space) + 500_000_000  # and torch itself
-
-
-def _train_to_send(setup: Setup, seed: int, **arguments: Any) -> Run:
-    run = train(setup, seed, progress=False, **arguments)
-    return run if run.weights is None else replace(run)  # the copy leaves the agent and its replay buffer behind

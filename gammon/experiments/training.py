@@ -18,6 +18,7 @@ from gammon.experiments.evaluation import DIGITS, Evaluator
 from gammon.experiments.learners import AgentFactory, make_agent
 from gammon.experiments.run import Run
 from gammon.experiments.setup import Reward, Setup
+from gammon.machine import hardware
 
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 FIRST_REWARDS = 80  # steps whose rewards are kept one by one: enough to cover DDPG's first updates
@@ -46,9 +47,8 @@ def train(
         with suppress(_Stop):
             learner.learn(setup.steps)
     evaluations = [*env.evaluations, {"step": env.steps} | evaluator.scores(learner)]
-    packages = ["gammon", "gymnasium", "numba", "numpy", "torch"] + ["stable-baselines3"] * isinstance(
-        learner, Baseline
-    )
+    packages = ["gammon", "gymnasium", "numba", "numpy", "torch"]
+    packages += ["stable-baselines3"] if isinstance(learner, Baseline) else []
     record = {
         "steps": env.steps,
         "seconds": round(time.perf_counter() - began[0], 1),
@@ -63,12 +63,6 @@ def train(
     if agent is None:
         run.weights = {name: tensor.numpy() for name, tensor in learner.networks.state_dict().items()}
     return run
-
-
-def hardware() -> str:
-    from llvmlite.binding import get_host_cpu_name
-
-    return f"{platform.system()} {platform.machine()}, {get_host_cpu_name()}"
 
 
 class _Stop(Exception):
@@ -102,11 +96,9 @@ class _Bookkeeper(gym.Wrapper):
         if not math.isfinite(reward):
             raise FloatingPointError(f"the reward at step {self.steps + 1:,} is {reward}")
         self.steps += 1
-        self._length, self._total, self._valid = (
-            self._length + 1,
-            self._total + reward,
-            self._valid + outcome[4]["valid"],
-        )
+        self._length += 1
+        self._total += reward
+        self._valid += outcome[4]["valid"]
         if self.steps <= FIRST_REWARDS:
             self.first_rewards.append(round(reward, 9))
         if done:

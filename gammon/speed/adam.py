@@ -6,6 +6,7 @@ many ReLUs fall silent for good, so most rows are at rest.
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -26,9 +27,18 @@ class TrackedAdam:
         self, parameters: Sequence[Tensor], copies: Sequence[Tensor], learning_rate: float, decay: float = 0
     ) -> None:
         self.parameters, self.learning_rate, self.decay, self._steps = list(parameters), learning_rate, decay, 0
-        self._weights, self._copies = ([_rows(tensor) for tensor in group] for group in (parameters, copies))
+        self.copies = list(copies)
+        self._make_views()
         self._moments = [np.zeros((2, *weight.shape), np.float32) for weight in self._weights]
         self._idle = [np.full(len(weight), _NEVER) for weight in self._weights]  # steps since a row's last gradient
+
+    def _make_views(self) -> None:
+        self._weights, self._copies = ([_rows(tensor) for tensor in group] for group in (self.parameters, self.copies))
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        """A copy's views must be of its own parameters."""
+        vars(self).update(attributes)
+        self._make_views()
 
     def descend(self, loss: Tensor) -> None:
         """Take one step down the gradient of `loss`."""

@@ -49,6 +49,10 @@ class Taped:
         self._tapes[id(argument)] = tape, result, argument
         return result
 
+    def __reduce__(self) -> tuple:
+        """A copy records afresh, since a tape belongs to the memory that it was recorded on."""
+        return Taped, (self._function,)
+
 
 def on_tape(step: Callable[[], None]) -> None:
     """Do work that torch does not see, and do it again at this point of every replay."""

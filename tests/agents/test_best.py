@@ -9,8 +9,7 @@ from gammon.agents.value.best import BestRecipe, Training, train_best
 from gammon.agents.value.imitation import imitate
 from gammon.agents.value.soap import Soap
 from gammon.agents.weights import SHIPPED, load_weights
-from gammon.experiments.judging import sample_decisions
-from gammon.experiments.strength import exam
+from gammon.experiments.players.judging import exam, sample_decisions
 
 TINY = BestRecipe(rounds=4, hidden=(16,), pruner=(8,), groups=8, steps=2, batch=8, window=1, bfloat16=False)
 

@@ -1,5 +1,6 @@
 """DDPG against a plain transcription of Algorithm 1 that uses only torch's own layers and optimiser."""
 
+import pickle
 from copy import deepcopy
 
 import gymnasium as gym
@@ -10,8 +11,11 @@ from torch import nn
 
 import gammon
 from gammon.agents.ddpg import DDPG, DDPGConfig
+from gammon.agents.ddpg.networks import Critic
+from gammon.agents.ddpg.regression import Regression
 from gammon.agents.ddpg.replay import ReplayBuffer
 from gammon.speed.arithmetic import fast_arithmetic
+from gammon.speed.reviewed import REVIEWED, digest
 from gammon.speed.tape import TRIALS, Taped
 
 
@@ -142,6 +146,38 @@ def test_a_function_that_varies_is_never_replayed():
         for _ in range(50):
             taped(one)
         assert total.item() == expected
+
+
+def small_agent(kind=DDPG):
+    return kind(gym.make("gammon/Discretized-v0"), DDPGConfig(hidden=(16, 16), batch_size=8, buffer_size=500))
+
+
+@pytest.mark.parametrize("kind", [DDPG, Regression])
+def test_the_librarys_own_code_is_taped(kind):
+    agent = small_agent(kind)
+    found = {digest(agent.update, agent.actor, agent.critic), digest(agent._running_actor, agent.actor)}
+    assert found <= REVIEWED.keys(), "after editing DDPG, see gammon/speed/reviewed.py"
+    assert isinstance(agent.quick_update(), Taped)
+
+
+@pytest.mark.parametrize(("owner", "name", "calls_an_update"), [(DDPG, "update", 1), (Critic, "read", 3)])
+def test_edited_code_runs_as_written_however_late_it_matters(owner, name, calls_an_update, monkeypatch):
+    calls, original = [], getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *arguments: calls.append(None) or original(*arguments))
+    small_agent().learn(107)
+    assert len(calls) == 100 * calls_an_update
+
+
+@pytest.mark.parametrize("duplicate", [deepcopy, lambda agent: pickle.loads(pickle.dumps(agent))])
+def test_a_copy_learns_as_the_original_does(duplicate):
+    agent = small_agent()
+    agent.learn(50)
+    twin, observation = duplicate(agent), gammon.envs.features(gammon.Position.start(), (5, 2))
+    before = twin.act(observation)
+    agent.learn(100)
+    twin.learn(100)
+    assert np.abs(twin.act(observation) - before).max() > 1e-3
+    np.testing.assert_allclose(twin.act(observation), agent.act(observation), atol=1e-5)
 
 
 def test_only_box_spaces_are_accepted():

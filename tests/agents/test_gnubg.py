@@ -9,8 +9,8 @@ import pytest
 import gammon
 from gammon.agents.gnubg import GnubgError, GnubgPlayer, find_gnubg
 from gammon.engine import RandomPlayer
-from gammon.experiments.judging import judge
-from gammon.experiments.strength import exam, recorded
+from gammon.experiments.players.judging import exam, judge
+from gammon.experiments.tables import TD_GAMMON
 
 START = gammon.Position.start()
 pytestmark = pytest.mark.skipif(find_gnubg() is None, reason="GNU Backgammon is not installed")
@@ -44,7 +44,7 @@ def test_two_plies_choose_what_the_judge_prefers():
 
 
 def test_the_recorded_judgements_can_be_repeated(gnubg):
-    first = recorded("decisions").head(5)
+    first = TD_GAMMON.read("decisions").head(5)
     again = judge(gnubg, [(gammon.Position.from_id(row.position), (row.high, row.low)) for row in first.itertuples()])
     np.testing.assert_allclose(*(np.array(" ".join(table.losses).split(), int) for table in (first, again)), atol=5)
 

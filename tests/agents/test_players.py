@@ -8,7 +8,8 @@ import gammon
 from gammon.agents.players import VALUE_PLAYERS
 from gammon.agents.value.lookahead import NetworkPlayer
 from gammon.engine import ROLLS
-from gammon.experiments.strength import exam, recorded
+from gammon.experiments.players.judging import exam
+from gammon.experiments.tables import TD_GAMMON
 
 START = gammon.Position.start()
 
@@ -23,7 +24,7 @@ def placed(mover, opponent):
 def test_the_shipped_weights_play_well_and_as_recorded(name, most):
     loss = exam().losses(gammon.player(name)).mean()
     assert loss <= most
-    assert loss == pytest.approx(recorded("players").set_index(["player", "plies"]).loss[name, 0], abs=1e-4)
+    assert loss == pytest.approx(TD_GAMMON.read("players").set_index(["player", "plies"]).loss[name, 0], abs=1e-4)
 
 
 def expected_equity(network, position, plies):

@@ -10,7 +10,7 @@ from gammon.agents.value.td_gammon import Recipe, train
 from gammon.agents.value.td_lambda import OUTPUTS, learn, self_play
 from gammon.engine import RandomPlayer
 from gammon.engine.rules import points_lost
-from gammon.experiments.matches import play_games
+from gammon.experiments.players.matches import play_games
 
 
 def outputs(parameters, board, side):

@@ -12,7 +12,7 @@ import gammon
 from gammon import Position
 from gammon.agents.unaided import RuleLearner, UnaidedPlayer
 from gammon.envs.attempts import padded, verdicts
-from gammon.experiments import rule_exam
+from gammon.experiments.players import rule_exam
 
 CASES = Path(__file__).parents[1] / "data" / "legal_plays.jsonl.gz"
 
@@ -27,7 +27,7 @@ def forbidden(*arguments):
 
 for module in rules, plays:  # before anything is compiled, so that kernels would be built on the stand-in too
     for name in ("destination", "movable", "movable_after", "first_moves", "opposed_by", "distinct_plays",
-                 "next_moves", "is_legal", "first_action", "random_play"):
+                 "next_moves", "is_blocked", "is_legal", "first_action", "random_play"):
         setattr(module, name, forbidden)
 for name in "legal_plays", "valid_actions", "is_legal", "parse_play", "after":
     setattr(position.Position, name, lambda *_: forbidden())

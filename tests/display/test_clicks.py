@@ -1,9 +1,9 @@
 import random
 
 from gammon import Position
-from gammon.display.clicks import ClickedPlay
 from gammon.display.game import Game
-from gammon.display.playing import PlayingBoard
+from gammon.display.widgets.clicks import ClickedPlay
+from gammon.display.widgets.playing import PlayingBoard
 from gammon.engine import RandomPlayer
 
 START = Position.start()

@@ -8,10 +8,10 @@ import pytest
 from papermill.cli import _resolve_type, papermill
 
 import gammon
-from gammon.display import controls
 from gammon.display.parameters import convert
-from gammon.display.setup_form import SetupForm, papermill_command
-from gammon.display.workbench import Curve, Workbench, overlay
+from gammon.display.widgets import controls
+from gammon.display.widgets.setup_form import SetupForm, papermill_command
+from gammon.display.widgets.workbench import Curve, Workbench, overlay
 
 HOSTILE = "<script>$x$ '../\" ; `id` --help"
 
@@ -66,7 +66,7 @@ def test_a_stopped_run_is_kept_and_its_command_repeats_it(bench, monkeypatch):
 
         return gammon.train(setup, seed, on_episode=watch, progress=progress)
 
-    monkeypatch.setattr("gammon.display.workbench.train", stop_at_the_second_episode)
+    monkeypatch.setattr("gammon.display.widgets.workbench.train", stop_at_the_second_episode)
     bench.form.fields["name"].value = HOSTILE
     bench.train.click()
     bench.wait()
@@ -80,7 +80,7 @@ def test_a_failure_is_shown_and_the_bench_recovers(bench, monkeypatch):
     def fail(*_, **__):
         raise FloatingPointError("the loss is nan")
 
-    monkeypatch.setattr("gammon.display.workbench.train", fail)
+    monkeypatch.setattr("gammon.display.widgets.workbench.train", fail)
     bench.train.click()
     bench.wait()
     assert "the loss is nan" in bench.status.value

@@ -1,3 +1,5 @@
+import copy
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -38,6 +40,21 @@ def test_an_illegal_action_changes_nothing_and_a_malformed_one_is_an_error():
     assert (after == before).all() and reward == 0 and not info["valid"]
     with pytest.raises(ValueError, match="0 to 49"):
         env.step(50)
+
+
+@pytest.mark.parametrize("arguments", [{}, {"opponent": "td-gammon-0", "max_episode_steps": 70}])
+def test_a_batch_and_a_copy_play_the_same_games_as_single_environments(arguments):
+    native, single = (gym.make_vec("gammon/Game-v0", 4, mode, **arguments) for mode in (None, "sync"))
+    assert not isinstance(native, gym.vector.SyncVectorEnv)
+    ours, theirs, rng, ended = native.reset(seed=3), single.reset(seed=3), np.random.default_rng(0), 0
+    native, single = copy.deepcopy(native), copy.deepcopy(single)
+    for _ in range(300):
+        actions = (ours[-1]["action_mask"] + 1.01 * rng.random((4, 50))).argmax(axis=1)
+        ours, theirs = native.step(actions), single.step(actions)
+        np.testing.assert_equal(ours[:4], theirs[:4])
+        np.testing.assert_equal({key: ours[4][key] for key in theirs[4]}, theirs[4])
+        ended += ours[2].sum()
+    assert ended > 0
 
 
 def test_maskable_ppo_trains_on_it_unmodified():

@@ -1,4 +1,6 @@
+import copy
 import itertools
+import pickle
 
 import gymnasium as gym
 import numpy as np
@@ -185,7 +187,7 @@ def test_truncation_and_the_nearest_target():
 )
 def test_bad_actions(name, action, cause):
     with pytest.raises(ValueError, match=cause):
-        started(name, disable_env_checker=True)[0].step(action)
+        started(name)[0].step(action)
 
 
 @pytest.mark.parametrize(
@@ -209,6 +211,8 @@ def test_bad_arguments(arguments, options, cause):
     [
         (NAMES[0], {"doubles": True, "win_reward": 1.0, "max_episode_steps": 90}),
         (NAMES[0], {"observation": "rgb", "max_episode_steps": 9, "reward": lambda attempt: attempt.numbers[0]}),
+        (NAMES[0], {"opponent": "td-gammon-0", "reward": CRAS(target="nearest")}),
+        (NAMES[0], {"opening": ((5, 2), ((12, 7), (5, 3))), "opening_only": True}),
         (NAMES[1], {"observe_action": True, "max_episode_steps": 30}),
         (NAMES[2], {"dice_seed": 1, "max_episode_steps": 40}),
     ],
@@ -223,6 +227,28 @@ def test_a_batch_plays_the_same_games_as_single_environments(name, arguments):
         assert ours[-1]["target"].tolist() == np.array(theirs[-1]["target"].tolist()).tolist()
         actions = np.array([towards(env, target) for env, target in zip(single.envs, ours[-1]["target"], strict=True)])
         ours, theirs = native.step(actions), single.step(actions)
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+@pytest.mark.parametrize("name", NAMES)
+def test_a_copy_plays_on_by_itself(name, duplicate):
+    env, _, info = started(name)
+    twin, actions, outcomes = duplicate(env), [], []
+    for _ in range(40):
+        actions.append(towards(env, info["target"]))
+        outcomes.append(env.step(actions[-1]))
+        info = outcomes[-1][4]
+    assert twin.unwrapped.position == Position.start() != env.unwrapped.position
+    np.testing.assert_equal([twin.step(action) for action in actions], outcomes)
+
+
+@pytest.mark.parametrize(
+    ("count", "arguments", "error"), [(10**9, {}, ValueError), (10**5, {"observation": "rgb"}, MemoryError)]
+)
+def test_a_batch_that_cannot_fit_is_refused(count, arguments, error, monkeypatch):
+    monkeypatch.setattr("gammon.machine.free_bytes", lambda: 16e9)
+    with pytest.raises(error, match="num_envs"):
+        gym.make_vec(NAMES[0], count, **arguments)
 
 
 @pytest.mark.parametrize("name", NAMES[:2])

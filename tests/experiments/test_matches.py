@@ -6,10 +6,10 @@ from scipy.stats import chisquare, ttest_1samp
 
 import gammon
 from gammon.engine import RandomPlayer
-from gammon.experiments import matches
-from gammon.experiments.matches import play_games
-from gammon.experiments.rollouts import rollout
-from gammon.experiments.strength import recorded
+from gammon.experiments.players import matches
+from gammon.experiments.players.matches import play_games
+from gammon.experiments.players.rollouts import rollout
+from gammon.experiments.tables import TD_GAMMON
 
 START, RANDOM = gammon.Position.start(), RandomPlayer()
 
@@ -104,7 +104,7 @@ def test_the_family_ranks_in_order():
     best, two, zero = map(gammon.player, ("best", "td-gammon-2", "td-gammon-0"))
     assert gammon.match(two, zero, games=1_000).points_interval[0] > 0
     assert gammon.match(best, zero, games=1_000).points_interval[0] > 0
-    assert recorded("matches").set_index(["first", "second"]).sort_index().low["best", "td-gammon-2"].item() > 0
+    assert TD_GAMMON.read("matches").set_index(["first", "second"]).sort_index().low["best", "td-gammon-2"].item() > 0
 
 
 def test_a_rollout_finds_a_known_equity_and_removing_luck_narrows_it():

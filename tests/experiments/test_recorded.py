@@ -7,17 +7,19 @@ import pandas as pd
 import pytest
 
 import gammon
-from gammon.experiments import recording, store
+from gammon.experiments import store
 from gammon.experiments.catalogue import CANDIDATES, PLAN, SETUPS
 from gammon.experiments.claims import CLAIMS, verdicts
 from gammon.experiments.intervals import mean_and_margin
 from gammon.experiments.measures import late
+from gammon.experiments.recording import runs as recording
 from gammon.files import CHECKOUT, DATA
 
 
 @pytest.mark.parametrize("setup", PLAN, ids=lambda setup: setup.name)
 def test_the_code_still_gives_the_start_of_each_recorded_experiment(setup):
-    assert recording.starts_the_same(gammon.recorded_runs(setup)[0])
+    [run] = store.stored_runs(store.RECORDED, setup, PLAN[setup][:1]).values()
+    assert recording.starts_the_same(run)
 
 
 @pytest.mark.parametrize("change", [{"coefficient": -0.011}, {"actor_lr": 2e-4}, {"noise_theta": 0.2}])

@@ -111,6 +111,25 @@ def test_workers_give_the_same_runs_and_one_that_dies_loses_none(tmp_path):
     assert origins(runs(tmp_path, range(2))) == [(0, "cached"), (1, "cached")]
 
 
+@pytest.mark.skipif(os.name == "nt" or joblib.cpu_count() < 2, reason="needs two cores and Unix signals")
+def test_workers_do_not_outlive_a_killed_parent(tmp_path):
+    script = (
+        "import gammon, os, pathlib, sys; folder = sys.argv[1]; "
+        f"endless = gammon.Setup(**{CHANGES}).replace(steps=10**8); "
+        "gammon.runs(endless, range(2), reward=lambda _: pathlib.Path(folder, str(os.getpid())).touch() or 0, jobs=2)"
+    )
+    with subprocess.Popen([sys.executable, "-c", script, tmp_path], stderr=subprocess.DEVNULL) as process:
+        while len(workers := [psutil.Process(int(path.name)) for path in tmp_path.iterdir()]) < 2:
+            assert process.poll() is None
+            time.sleep(0.05)
+        process.kill()
+    _, left = psutil.wait_procs(workers, timeout=5)
+    alive = [worker for worker in left if worker.status() != psutil.STATUS_ZOMBIE]
+    for worker in alive:
+        worker.kill()
+    assert not alive
+
+
 def test_a_dask_cluster_gives_the_same_runs(tmp_path):
     from distributed import Client, LocalCluster
 

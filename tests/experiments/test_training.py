@@ -26,6 +26,20 @@ def test_evaluating_does_not_disturb_training():
     assert train(setup).episodes.equals(train(setup.replace(evaluate_every=20)).episodes)
 
 
+def test_an_agent_with_a_memory_is_asked_at_every_step_of_an_evaluation():
+    class Counting:
+        asked = 0
+
+        def learn(self, steps):
+            pass
+
+        def act(self, observation):
+            self.asked += 1
+            return np.full(4, self.asked % 25 / 25)
+
+    assert train(agent=lambda *_: Counting()).attempts["slot_0"].nunique() == 25
+
+
 def test_stopping_keeps_the_episodes_so_far():
     seen = []
     run = train(on_episode=lambda episode: seen.append(episode) or len(seen) == 2)

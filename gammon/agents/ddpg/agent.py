@@ -3,6 +3,7 @@
 Comments give the algorithm's line numbers. Inside the agent, actions are in tanh units: [-1, 1] spans the Box.
 """
 
+from collections.abc import Callable
 from copy import deepcopy
 from typing import Annotated
 
@@ -17,7 +18,7 @@ from gammon.agents.ddpg.networks import Actor, Critic
 from gammon.agents.ddpg.replay import Batch, ReplayBuffer, States, as_inputs
 from gammon.speed.adam import TrackedAdam
 from gammon.speed.arithmetic import fast_arithmetic
-from gammon.speed.tape import Taped
+from gammon.speed.reviewed import taped_if_reviewed
 
 LayerSize = Annotated[int, Field(ge=1, le=8192)]
 
@@ -88,12 +89,11 @@ class DDPG:
             if statistic.is_floating_point()
         ]
         self._state = States.of(np.zeros((1, *observations.shape), observations.dtype))
-        self._taped_policy = Taped(self._running_actor)
+        self._acting: tuple[Actor | None, Callable[[States], torch.Tensor]] = None, self._running_actor
 
     def learn(self, steps: int) -> list[float]:
         """Train for so many steps from a new episode, and return each finished episode's total reward."""
-        config, totals = self.config, []
-        update = Taped(self.update) if type(self).update is DDPG.update else self.update  # yours runs as written
+        config, update, totals = self.config, self.quick_update(), []
         with fast_arithmetic():
             while steps > 0:  # line 4
                 noise = np.zeros(self._middle.size)  # line 5
@@ -112,10 +112,7 @@ class DDPG:
         return totals
 
     def update(self, batch: Batch) -> None:
-        """One minibatch's update of both networks and their targets.
-
-        `learn` replays this from a tape (see `Taped`), so Python values that it reads count as constants.
-        """
+        """One minibatch's update of both networks and their targets."""
         states, actions, rewards, next_states, continues = batch
         config, critic = self.config, self.critic
 
@@ -142,6 +139,10 @@ class DDPG:
         for statistic, copy in self._statistics:
             copy.lerp_(statistic, config.tau)
 
+    def quick_update(self) -> Callable[[Batch], None]:
+        """`update`, replayed from a tape if nobody has edited it or the networks."""
+        return taped_if_reviewed(self.update, self.actor, self.critic, self.target_actor, self.target_critic)
+
     def act(self, observation: np.ndarray) -> np.ndarray:
         """The action for an observation, with the noise off."""
         return self._to_box(self._policy(observation))
@@ -153,7 +154,9 @@ class DDPG:
 
     def _policy(self, observation: np.ndarray) -> np.ndarray:
         self._state.distinct.numpy()[:] = as_inputs(np.asarray(observation, self.env.observation_space.dtype)[None])
-        action = self._taped_policy(self._state).numpy()[0]
+        if self._acting[0] is not self.actor:
+            self._acting = self.actor, taped_if_reviewed(self._running_actor, self.actor)
+        action = self._acting[1](self._state).numpy()[0]
         if np.isnan(action.sum()):
             raise FloatingPointError(
                 f"training went NaN by step {self.buffer.added:,}: check the rewards, or lower the learning rates"

@@ -6,14 +6,13 @@ from gammon.agents.ddpg.agent import DDPG
 from gammon.agents.ddpg.replay import Batch
 from gammon.envs.attempts import SCALE
 from gammon.speed.arithmetic import fast_arithmetic
-from gammon.speed.tape import Taped
 
 
 class Regression(DDPG):
     """Plays the target at every step of the Discretized environment, and fits the actor to it by least squares."""
 
     def learn(self, steps: int) -> list[float]:
-        update, done = Taped(self.update), True
+        update, done = self.quick_update(), True
         with fast_arithmetic():
             for step in range(steps):
                 if done:

@@ -1,13 +1,14 @@
 """The replay buffer. An invalid action leaves the observation as it was, so each distinct one is stored once."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-import psutil
 import torch
 from gymnasium import spaces
 from numba import njit
 from torch import Tensor
+
+from gammon.machine import check_memory
 
 
 class States(NamedTuple):
@@ -47,11 +48,7 @@ class ReplayBuffer:
     """The latest `capacity` transitions."""
 
     def __init__(self, capacity: int, observation_space: spaces.Box, action_size: int) -> None:
-        if (needed := buffer_bytes(capacity, observation_space)) > (free := psutil.virtual_memory().available):
-            raise MemoryError(
-                f"a replay buffer of {capacity:,} steps needs {needed / 1e9:,.1f} GB, and {free / 1e9:.1f} GB is free: "
-                "lower buffer_size"
-            )
+        check_memory(buffer_bytes(capacity, observation_space), f"a buffer of {capacity:,} steps", "lower buffer_size")
         self.capacity, self.added = capacity, 0
         self._dtype = observation_space.dtype
         self._actions = np.empty((capacity, action_size), np.float32)
@@ -67,6 +64,10 @@ class ReplayBuffer:
 
     def __len__(self) -> int:
         return min(self.added, self.capacity)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Copying would part the reused tensors from their arrays, and hashes differ between processes."""
+        return vars(self) | {"_batches": {}, "_slot_of": {}}
 
     def add(self, state: np.ndarray, action: np.ndarray, reward: float, following: np.ndarray, ended: bool) -> None:
         at = self.added % self.capacity

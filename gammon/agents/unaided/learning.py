@@ -6,8 +6,8 @@ from gammon.agents.unaided import objections as model
 from gammon.agents.unaided.imagination import compiled, imagine, odds_against_moves, odds_against_stopping
 from gammon.agents.unaided.objections import MOST_FACTS, MOST_MOVES, SLOTS, exp, summed
 from gammon.agents.unaided.practice import practice_turns
-from gammon.engine.rules import MOVE_BITS, OFF, first_move_of, with_move
-from gammon.envs.attempts import verdicts
+from gammon.engine.rules import OFF, with_move
+from gammon.envs.attempts import verdicts, write_slots
 from gammon.speed.lanes import LANES, load, store, total
 
 TURNS_A_ROUND, RETRIES_A_ROUND = 1_000, 200
@@ -95,9 +95,7 @@ def _attempts(
                 attempt = out[count]
                 attempt["board"][:], attempt["dice"][:], attempt["in_mind"] = boards[turn], dice[turn], plays.in_mind
                 attempt["turn"], attempt["at_a_loss"] = turn, turn >= TURNS_A_ROUND or plays.odds.min() > 1
-                for move in range(MOST_MOVES):
-                    pair = first_move_of(code >> MOVE_BITS * move) if code >> MOVE_BITS * move else (OFF, OFF)
-                    attempt["slots"][2 * move], attempt["slots"][2 * move + 1] = pair
+                write_slots(code, attempt["slots"])
                 count += 1
     return out[:count]
 

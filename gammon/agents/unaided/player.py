@@ -6,6 +6,7 @@ import numpy as np
 
 from gammon.agents.unaided.imagination import compiled, imagine
 from gammon.agents.unaided.objections import ROWS
+from gammon.agents.value.lookahead import NetworkPlayer
 from gammon.agents.weights import SHIPPED, load_weights, save_weights
 from gammon.engine import BatchPlayer, Dice, Play, Position
 from gammon.engine.play import checked_dice, play_from_code
@@ -23,13 +24,11 @@ class UnaidedPlayer(BatchPlayer):
     default; nothing checks its choice."""
 
     def __init__(self, weights: np.ndarray, judge: str = "best", room: int = ROOM) -> None:
-        from gammon.agents.players import player
-
         super().__init__()
         if weights.shape != (ROWS, LANES):
             raise ValueError(f"the unaided player's weights have the shape {(ROWS, LANES)}, not {weights.shape}")
         self.weights, self.room = np.array(weights, np.float32), room
-        self.network = player(judge).network  # type: ignore[attr-defined]
+        self.network = NetworkPlayer.load(SHIPPED / f"{judge}.safetensors").network
 
     @classmethod
     def load(cls, path: Path | None = None) -> "UnaidedPlayer":

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gammon.engine import ROLLS
-from gammon.engine.rules import BAR, CHECKERS, HOME, OFF, kernel
+from gammon.engine.rules import BAR, CHECKERS, HOME, OFF, POINTS, facing, kernel, slots_with
 from gammon.speed.lanes import (
     above,
     bit_length,
@@ -19,7 +19,6 @@ from gammon.speed.lanes import (
     load,
     load_masks,
     provided,
-    reverse_bits,
     store,
     total,
 )
@@ -59,7 +58,6 @@ SHARED_FEATURES = ("contact", "lead in the race", "lead in a pure race", "lead i
 _PER_SIDE, _IN_CONTACT = len(SIDE_FEATURES), SIDE_FEATURES.index("pips to break contact")
 WITH_FEATURES = RAW + 2 * _PER_SIDE + len(SHARED_FEATURES)
 
-_POINTS = (1 << BAR) - 1
 _SLOT = np.arange(OFF, dtype=np.float32)
 _QUARTER = _SLOT // 6
 _OUTFIELD = np.where((_SLOT > 5) & (_SLOT < 18), _SLOT - 5, 0)
@@ -97,12 +95,6 @@ def encode(board: np.ndarray, features: bool, out: np.ndarray) -> None:
 
 
 @inlined
-def _slots(board: np.ndarray, side: int, more_than: float) -> int:
-    start = side * (OFF + 1)
-    return above(load(board, start), more_than) | above(load(board, start + 9), more_than) << 9
-
-
-@inlined
 def _weighed(board: np.ndarray, side: int, front: Any, rear: Any) -> float:
     """The sum over a side's checkers of the weights given for slots 0 to 15 and for slots 9 to 24."""
     start = side * (OFF + 1)
@@ -110,14 +102,8 @@ def _weighed(board: np.ndarray, side: int, front: Any, rear: Any) -> float:
 
 
 @inlined
-def _facing(slots: int) -> int:
-    """The same points in the other side's numbering."""
-    return reverse_bits(slots) >> 40 & _POINTS
-
-
-@inlined
 def in_contact(board: np.ndarray) -> bool:
-    return bit_length(_slots(board, 0, 0.0)) + bit_length(_slots(board, 1, 0.0)) > OFF
+    return bit_length(slots_with(board[0], 1)) + bit_length(slots_with(board[1], 1)) > OFF
 
 
 @kernel
@@ -150,30 +136,30 @@ def _race_features(board: np.ndarray, side: int, out: np.ndarray) -> None:
     out[4] = off > 0
     out[5] = max(off - 5, 0) / 5
     out[6] = max(off - 10, 0) / 4
-    out[7] = bit_length(_slots(board, side, 0.0)) / 24
+    out[7] = bit_length(slots_with(board[side], 1)) / 24
     out[8] = board[side, BAR] > 0
 
 
 @inlined
 def _contact_features(board: np.ndarray, side: int, out: np.ndarray) -> None:
-    occupied, made = _slots(board, side, 0.0), _slots(board, side, 1.0) & _POINTS
-    theirs, blocked = _slots(board, 1 - side, 0.0), _facing(_slots(board, 1 - side, 1.0))
+    occupied, made = slots_with(board[side], 1), slots_with(board[side], 2) & POINTS
+    theirs, blocked = slots_with(board[1 - side], 1), facing(slots_with(board[1 - side], 2))
     rearmost, passed = bit_length(occupied) - 1, BAR - bit_length(theirs)  # slots up to `passed` are out of their reach
     front, rear = load(_SLOT, 0) - float(passed), load(_SLOT, 9) - float(passed)
     out[0] = _weighed(board, side, clip(front + 1.0, 0.0, 26.0), clip(rear + 1.0, 0.0, 26.0)) / 150
     out[1] = _weighed(board, side, load(_OUTFIELD, 0), load(_OUTFIELD, 9)) / 40
     out[2] = bit_length(made) / 24
-    out[3] = bit_length(_facing(made) & HOME) / 6
+    out[3] = bit_length(facing(made) & HOME) / 6
     prime, run = 0, made
     for _ in range(6):
         prime += run != 0
         run &= run >> 1
     out[4] = prime / 6
-    out[5] = count_bits((occupied & ~made & _POINTS) >> (passed + 1)) / 4
+    out[5] = count_bits((occupied & ~made & POINTS) >> (passed + 1)) / 4
     out[6] = count_bits(blocked >> 18) ** 2 / 36
     out[7] = out[6] if board[side, BAR] else 0
-    spares = (occupied & ~made | _slots(board, side, 2.0) | made & ~(4 * HOME + 3)) & _POINTS
-    _roll_features(occupied, spares, made, board[side, BAR], _facing(theirs) & ~blocked, blocked, out[8:])
+    spares = (occupied & ~made | slots_with(board[side], 3) | made & ~(4 * HOME + 3)) & POINTS
+    _roll_features(occupied, spares, made, board[side, BAR], facing(theirs) & ~blocked, blocked, out[8:])
     ahead = blocked << 12
     out[13] = now = _BLOCKADE[ahead >> rearmost & 4095]
     if_hit = np.float32(0)
@@ -192,7 +178,7 @@ def _roll_features(
     free, wanted = ~blocked, 0b1111100 & ~made & ~blocked
     starts = 1 << BAR if on_bar else occupied
     # With one checker on the bar, the second die is free once it enters; with more, both dice must enter.
-    others, onward = (occupied & _POINTS if on_bar == 1 else 0), (free if on_bar < 2 else 0)
+    others, onward = (occupied & POINTS if on_bar == 1 else 0), (free if on_bar < 2 else 0)
     high, low, die = load_masks(_HIGH), load_masks(_LOW), load_masks(_DOUBLES)
     by_high, by_low = starts >> high & free, starts >> low & free
     then_low = (by_high | provided(others, by_high)) >> low & onward
@@ -204,7 +190,7 @@ def _roll_features(
 
     reached = starts >> die & free
     out[0] = 1 - _count(reached) / 6
-    moving = reached | provided(occupied & _POINTS, reached)
+    moving = reached | provided(occupied & POINTS, reached)
     for move in range(3):
         moving = moving >> die & (free if move < 4 - on_bar else 0)
         reached = reached | moving

@@ -6,14 +6,14 @@ import numpy as np
 from numba import njit
 
 from gammon.agents.value.network import OTHER_SIDE, OUTCOMES, Network, evaluate, forget
-from gammon.engine import ROLLS
+from gammon.engine import CHANCE, ROLLS
 from gammon.engine.plays import distinct_plays
 from gammon.engine.rules import CHECKERS, MAX_PLAYS, MOVE_BITS, OFF, first_move_of, kernel, move_checker
 from gammon.speed.lanes import LANES, inlined, load, store
 
 _ROLLS = np.array(ROLLS)
 #: How likely each of the `ROLLS` is.
-ROLL_CHANCES = np.array([(1 if high == low else 2) / 36 for high, low in ROLLS], np.float32)
+ROLL_CHANCES = np.array([*CHANCE.values()], np.float32)
 # Inside a lookahead, the network sees at most so many replies: those that the pruner puts this close to its favourite.
 REPLIES, REPLY_MARGIN = 4, 0.06
 

@@ -8,7 +8,7 @@ from gammon.agents.value.lookahead import NetworkPlayer
 from gammon.agents.value.network import POINTS
 from gammon.agents.value.search import ROLL_CHANCES, replies
 from gammon.engine import Play, Player, Position
-from gammon.experiments.matches import AT_ONCE, Interval, Turn, check_request, mean_interval, play_games
+from gammon.experiments.players.matches import AT_ONCE, Interval, Turn, check_request, mean_interval, play_games
 
 
 @dataclass(frozen=True, eq=False)

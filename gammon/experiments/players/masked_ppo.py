@@ -23,13 +23,7 @@ def learning_curve(seed: int, updates: int = 80, stages: int = 4, games: int = 4
             if stage:
                 model.learn(updates // stages * ENVS * ROLLOUT, reset_num_timesteps=False)
             points = _play(model, games)
-        yield {
-            "seed": seed,
-            "steps": model.num_timesteps,
-            "games": games,
-            "wins": (points > 0).sum(),
-            "points": points.mean(),
-        }
+        yield {"steps": model.num_timesteps, "games": games, "wins": (points > 0).sum(), "points": points.mean()}
 
 
 def _play(model: Any, games: int) -> np.ndarray:

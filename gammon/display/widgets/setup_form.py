@@ -9,8 +9,8 @@ from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
 from gammon.agents.ddpg import DDPGConfig
-from gammon.display.controls import dropdown
 from gammon.display.parameters import convert
+from gammon.display.widgets.controls import dropdown
 from gammon.experiments.catalogue import SETUPS
 from gammon.experiments.setup import Setup
 

@@ -4,27 +4,29 @@ from gammon.agents.gnubg import find_gnubg
 from gammon.agents.value.lookahead import NetworkPlayer
 from gammon.agents.value.td_gammon import RECONSTRUCTIONS, train
 from gammon.agents.weights import SHIPPED
-from gammon.experiments import strength_recording
-from gammon.experiments.strength import exam, recorded
-from gammon.experiments.strength_recording import Recording
+from gammon.experiments.players.judging import exam
+from gammon.experiments.recording import td_gammon, unaided
+from gammon.experiments.recording.td_gammon import Recording
+from gammon.experiments.tables import TD_GAMMON
 
 
 def test_nothing_is_left_to_record(tmp_path, monkeypatch):
     monkeypatch.setenv("GAMMON_RUNS", str(tmp_path))
     assert next(Recording().run(), None) is None
+    assert next(unaided.record(), None) is None
 
 
 @pytest.mark.parametrize("name", RECONSTRUCTIONS)
 def test_the_recorded_curves_start_as_this_code_does(name, tmp_path):
     _, path = next(train(RECONSTRUCTIONS[name], tmp_path))
-    curve = recorded("curves").set_index(["run", "seed", "games"]).loss
+    curve = TD_GAMMON.read("curves").set_index(["run", "seed", "games"]).loss
     assert exam().losses(NetworkPlayer.load(path)).mean() == pytest.approx(curve[name, 0, 0], abs=1e-3)
 
 
 @pytest.mark.skipif(find_gnubg() is None, reason="GNU Backgammon is not installed")
 def test_another_folder_is_filled_from_nothing_and_resumes(tmp_path, monkeypatch):
-    monkeypatch.setattr(strength_recording, "MATCHES", [("best", 1, "gnubg", 1), ("best", 0, "random", 1)])
-    monkeypatch.setattr(strength_recording, "VARIANTS", {"40 units": {}})
+    monkeypatch.setattr(td_gammon, "MATCHES", [("best", 1, "gnubg", 1), ("best", 0, "random", 1)])
+    monkeypatch.setattr(td_gammon, "VARIANTS", {"40 units": {}})
     recording = Recording(tmp_path, scale=1e-5, bfloat16=False)
     list(recording.run())
     assert (tmp_path / "trained/best.safetensors").read_bytes() != (SHIPPED / "best.safetensors").read_bytes()

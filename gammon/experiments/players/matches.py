@@ -10,7 +10,7 @@ from numba import njit
 
 from gammon.agents.value.search import result_of
 from gammon.engine import Player, Position
-from gammon.engine.player import choose_codes, replace_illegal
+from gammon.engine.player import legal_codes
 from gammon.engine.rules import START, points_lost
 from gammon.experiments.intervals import mean_and_margin
 
@@ -50,8 +50,7 @@ def play_games(
         dice = _roll(np.random.Generator(stream).random(games)[going], start is None and turn == 0)
         luck = chance.random(len(going))
         stream.advance(MAX_GAMES - games)
-        codes = np.array(choose_codes(players[turn % 2], boards, dice, luck), np.int64)
-        legal = replace_illegal(boards, dice, luck, codes)
+        codes, legal = legal_codes(players[turn % 2], boards, dice, luck)
         points, following = _advance(boards, codes)
         yield Turn(turn % 2, going, boards, dice, codes, legal, points)
         boards, going = following, going[points == 0]

@@ -13,9 +13,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from gammon.display import curves, page
-from gammon.display.controls import button, paragraph, row
 from gammon.display.replay import replay_attempts
-from gammon.display.setup_form import SetupForm, papermill_command
+from gammon.display.widgets.controls import button, paragraph, row
+from gammon.display.widgets.setup_form import SetupForm, papermill_command
 from gammon.experiments.run import Run
 from gammon.experiments.setup import Setup
 from gammon.experiments.store import recorded_runs

@@ -1,21 +1,21 @@
 """Training the book's runs: into `data/` for `make record`, or again from nothing for `make reproduce`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from gammon.experiments.catalogue import PLAN, SETUPS
-from gammon.experiments.claims import verdicts
+from gammon.experiments.claims import CLAIMS, verdicts
 from gammon.experiments.measures import late, plus_minus
+from gammon.experiments.parallel import train_many
 from gammon.experiments.run import Run
 from gammon.experiments.setup import Setup
-from gammon.experiments.store import RECORDED, SOURCE, STAMP, folder_of, recorded_runs, stored_runs, train_many
+from gammon.experiments.store import RECORDED, SOURCE, STAMP, folder_of, recorded_runs, stored_runs
 from gammon.experiments.training import FIRST_REWARDS, train
 from gammon.files import write_whole
-
-WITH_WEIGHTS = {("setup-9", 0)}  # the book shows this agent at work; the rest would only fill data/
 
 
 def missing(setups: Sequence[Setup], store: Path = RECORDED) -> list[tuple[Setup, int]]:
@@ -28,7 +28,7 @@ def missing(setups: Sequence[Setup], store: Path = RECORDED) -> list[tuple[Setup
 def record(setups: Sequence[Setup], store: Path = RECORDED, jobs: int = -1) -> Iterator[Run]:
     """Train what the store lacks, and yield each run once it is saved."""
     for run in train_many(missing(setups, store), jobs, progress=False):
-        run.save(folder_of(store, run.setup) / f"seed-{run.seed}", (run.setup.name, run.seed) in WITH_WEIGHTS)
+        replace(run, weights=None).save(folder_of(store, run.setup) / f"seed-{run.seed}")  # no page needs weights
         yield run
 
 
@@ -42,7 +42,8 @@ def starts_the_same(run: Run) -> bool:
 
 def stamp() -> None:
     """Check the recorded runs against today's code, and note that `gammon.runs` may go on using them."""
-    if stale := [setup for setup in PLAN for run in recorded_runs(setup)[:1] if not starts_the_same(run)]:
+    firsts = [run for setup, seeds in PLAN.items() for run in stored_runs(RECORDED, setup, seeds[:1]).values()]
+    if stale := [run.setup for run in firsts if not starts_the_same(run)]:
         folders = "\n".join(str(folder_of(RECORDED, setup)) for setup in stale)
         raise RuntimeError(f"the code no longer gives these runs; delete them and record again:\n{folders}")
     write_whole(STAMP, SOURCE + "\n")
@@ -50,25 +51,23 @@ def stamp() -> None:
 
 def all_runs(store: Path = RECORDED) -> dict[str, list[Run]]:
     """A store's runs of every named setup."""
-    origin = "recorded" if store == RECORDED else "cached"
-    return {name: [*stored_runs(store, setup, origin).values()] for name, setup in SETUPS.items()}  # type: ignore[arg-type]
+    return {name: [*stored_runs(store, setup).values()] for name, setup in SETUPS.items()}
 
 
 def compare(store: Path) -> pd.DataFrame:
     """The recorded verdicts beside those of a retraining, for the claims that it has touched."""
     recorded, retrained = all_runs(), {name: runs for name, runs in all_runs(store).items() if runs}
-    ours, theirs = verdicts(recorded), verdicts(recorded | retrained)
-    touched = [name for name in ours.index if {name, f"{name}-observed"} & {*retrained} or name == "summary"]
-    columns = {"recorded": ours, "retrained": theirs}
-    table = pd.concat({key: frame.drop(columns="Claim") for key, frame in columns.items()}, axis=1)
-    return table.loc[touched if {"setup-2", "setup-8"} <= {*retrained} else touched[:-1]]
+    columns = {"recorded": verdicts(recorded), "retrained": verdicts(recorded | retrained)}
+    names = {name.removesuffix("-observed") for name in retrained}
+    touched = [name for name, claim in CLAIMS.items() if {each.experiment for each in claim.criteria} <= names]
+    return pd.concat({key: frame.drop(columns="Claim") for key, frame in columns.items()}, axis=1).loc[touched]
 
 
 def agreement(setups: Sequence[Setup], store: Path) -> pd.DataFrame:
     """Each setup's late valid plays as recorded and as retrained, and the seeds whose episodes are identical."""
     rows = []
     for setup in setups:
-        old, new = stored_runs(RECORDED, setup, "recorded"), stored_runs(store, setup, "cached")
+        old, new = stored_runs(RECORDED, setup), stored_runs(store, setup)
         valid = [plus_minus([late(run)["valid_plays"].mean() for run in runs.values()]) for runs in (old, new)]
         same = sum(seed in old and old[seed].episodes.equals(run.episodes) for seed, run in new.items())
         rows.append((setup.name, *valid, f"{same} of {len(new)}"))

@@ -1,7 +1,7 @@
 """Train and measure the TD-Gammon family. Each step does only what its folder lacks, so the whole can be resumed."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,7 +9,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 from filelock import FileLock
 from threadpoolctl import threadpool_limits
 
@@ -20,12 +19,12 @@ from gammon.agents.value.lookahead import NetworkPlayer
 from gammon.agents.value.td_gammon import RECONSTRUCTIONS, Recipe, train
 from gammon.agents.weights import SHIPPED, load_weights
 from gammon.engine import ROLLS, Player, Position, RandomPlayer
-from gammon.experiments.judging import Exam, judge, sample_decisions
-from gammon.experiments.matches import match, mean_interval
-from gammon.experiments.rollouts import rollout
-from gammon.experiments.strength import RECORDED, recorded
-from gammon.experiments.training import hardware
+from gammon.experiments.players.judging import Exam, judge, sample_decisions
+from gammon.experiments.players.matches import match, mean_interval
+from gammon.experiments.players.rollouts import rollout
+from gammon.experiments.tables import TD_GAMMON, Row, Tables
 from gammon.files import runs_folder, write_whole
+from gammon.machine import hardware
 
 STAND_IN = "neurogammon-stand-in"
 #: The slides' claims, each as one change to a short run of TD-Gammon 0.
@@ -47,7 +46,7 @@ MATCHES = (
     ("best", 1, "gnubg", 100_000),
 )
 EXAMINED = (*((name, 0) for name in (*LEAGUE, "gnubg")), ("td-gammon-2", 1), ("best", 1), ("best", 2))
-Rows = list[dict[str, Any]]
+Rows = list[Row]
 
 
 @dataclass(frozen=True)
@@ -57,13 +56,13 @@ class Recording:
     The book's own folder shares its weights with the package. Any other holds its own, and starts from nothing.
     """
 
-    folder: Path = RECORDED
+    folder: Path = TD_GAMMON.folder
     scale: float = 1.0
     bfloat16: bool = True
 
     def __post_init__(self) -> None:
         if not 0 < self.scale <= 1 or (self.scale != 1 and self._is_the_books):
-            raise ValueError(f"scale must be above 0 and at most 1, and exactly 1 for {RECORDED}, not {self.scale}")
+            raise ValueError(f"scale must be above 0 and at most 1, and 1 for {TD_GAMMON.folder}, not {self.scale}")
 
     def run(self) -> Iterator[str]:
         """Record what is lacking, and yield a line about each piece as it is begun."""
@@ -80,20 +79,20 @@ class Recording:
                 asked = rolls if openings else sample_decisions(gnubg, self._scaled(3_000), seed=1)
                 return judge(gnubg, asked).to_dict("records")
 
-        yield from self._fill("openings", {}, judged, True)
-        yield from self._fill("decisions", {}, judged, False)
+        yield from self._tables.fill("openings", {}, judged, True)
+        yield from self._tables.fill("decisions", {}, judged, False)
 
     def reconstructions(self) -> Iterator[str]:
         for name, recipe in RECONSTRUCTIONS.items():
             recipe = replace(recipe, games=self._scaled(recipe.games), settling=self._scaled(recipe.settling))
-            key = {"run": name, "seed": recipe.seed}
-            yield from self._fill("curves", key, self._curve, recipe, name, again=not self._weights(name).exists())
+            key, lost = {"run": name, "seed": recipe.seed}, not self._weights(name).exists()
+            yield from self._tables.fill("curves", key, self._curve, recipe, name, again=lost)
 
     def variants(self) -> Iterator[str]:
         for name, change in VARIANTS.items():
             for seed in range(SEEDS):
                 recipe = replace(SHORT_RUN, games=self._scaled(SHORT_RUN.games), seed=seed, **change)
-                yield from self._fill("curves", {"run": name, "seed": seed}, self._curve, recipe)
+                yield from self._tables.fill("curves", {"run": name, "seed": seed}, self._curve, recipe)
 
     def best(self) -> Iterator[str]:
         def curve() -> Rows:
@@ -103,7 +102,7 @@ class Recording:
             write_whole(self._weights("best"), kept[-1][1].read_bytes())
             return [progress | self._marks(NetworkPlayer.load(path)) for progress, path in kept]
 
-        yield from self._fill("best", {}, curve, again=not self._weights("best").exists())
+        yield from self._tables.fill("best", {}, curve, again=not self._weights("best").exists())
 
     def stand_in(self) -> Iterator[str]:
         if not self._weights(STAND_IN).exists():
@@ -114,11 +113,11 @@ class Recording:
 
     def measures(self) -> Iterator[str]:
         for name, plies in EXAMINED:
-            yield from self._fill("players", {"player": name, "plies": plies}, self._examine, name, plies)
-        yield from self._fill("rollouts", {}, self._opening_rollouts)
+            yield from self._tables.fill("players", {"player": name, "plies": plies}, self._examine, name, plies)
+        yield from self._tables.fill("rollouts", {}, self._opening_rollouts)
         for seed, (first, plies, second, games) in enumerate(MATCHES):
             key = {"first": first, "plies": plies, "second": second}
-            yield from self._fill("matches", key, self._match, first, plies, second, self._scaled(games), seed)
+            yield from self._tables.fill("matches", key, self._match, first, plies, second, self._scaled(games), seed)
 
     def _curve(self, recipe: Recipe, keep_as: str | None = None) -> Rows:
         rows = []
@@ -147,28 +146,14 @@ class Recording:
     def _match(self, first: str, plies: int, second: str, games: int, seed: int) -> Rows:
         with self._player(first, plies) as player, self._player(second, 0) as opponent:
             result = match(player, opponent, games, seed)
-        (low, high), counts = (
-            result.points_interval,
-            {f"{n:+}": (result.points == n).sum() for n in (3, 2, 1, -1, -2, -3)},
-        )
+        low, high = result.points_interval
+        counts = {f"{points:+}": (result.points == points).sum() for points in (3, 2, 1, -1, -2, -3)}
         scores = {"points": result.points_per_game, "low": low, "high": high, "win_rate": result.win_rate}
         return [{"games": games, "seed": seed, **scores, "invalid": sum(result.invalid_plays), **counts}]
 
     def _marks(self, player: Player) -> dict[str, float]:
         losses = self._exam.losses(player)
         return {"loss": losses.mean(), "margin": mean_interval(losses)[1] - losses.mean()}
-
-    def _fill(
-        self, table: str, key: dict[str, Any], measure: Callable[..., Rows], *arguments: Any, again: bool = False
-    ) -> Iterator[str]:
-        """Add `measure(*arguments)` to a table, unless it has rows with this key."""
-        path = self.folder / f"{table}.csv"
-        rows = recorded(table, self.folder).to_dict("records") if path.exists() else []
-        others = [row for row in rows if not key.items() <= row.items()]
-        if again or len(others) == len(rows):
-            yield " ".join(map(str, (table, *key.values())))
-            frame = pd.DataFrame(others + [key | row for row in measure(*arguments)])
-            write_whole(path, frame.to_csv(index=False, float_format="%.6f", lineterminator="\n"))
 
     def _describe(self) -> None:
         path = self.folder / "record.json"
@@ -190,11 +175,15 @@ class Recording:
 
     @cached_property
     def _exam(self) -> Exam:
-        return Exam.from_table(recorded("decisions", self.folder))
+        return Exam.from_table(self._tables.read("decisions"))
+
+    @property
+    def _tables(self) -> Tables:
+        return Tables(self.folder)
 
     @property
     def _is_the_books(self) -> bool:
-        return self.folder.resolve() == RECORDED.resolve()
+        return self.folder.resolve() == TD_GAMMON.folder.resolve()
 
     @property
     def _checkpoints(self) -> Path:

@@ -1,6 +1,7 @@
 """Equity lost per decision, by GNU Backgammon's judgement: a far less noisy measure of strength than a match."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -9,8 +10,9 @@ import pandas as pd
 from gammon.agents.gnubg import GnubgPlayer
 from gammon.agents.value.search import results_of
 from gammon.engine import Dice, Player, Position
-from gammon.engine.player import choose_codes, replace_illegal
-from gammon.experiments.matches import play_games
+from gammon.engine.player import legal_codes
+from gammon.experiments.players.matches import play_games
+from gammon.experiments.tables import TD_GAMMON
 
 #: The judge looks 2 plies ahead at no more than so many plays: those within this equity of its favourite at 0 plies.
 DEEPENED, MARGIN = 8, 0.1
@@ -78,7 +80,11 @@ class Exam:
     def losses(self, player: Player) -> np.ndarray:
         """The equity that the player loses on each decision. An illegal play is marked as a random one."""
         luck = np.random.default_rng(0).random(len(self.boards))
-        codes = np.array(choose_codes(player, self.boards, self.dice, luck), np.int64)
-        replace_illegal(self.boards, self.dice, luck, codes)
-        results = results_of(self.boards, codes)
+        results = results_of(self.boards, legal_codes(player, self.boards, self.dice, luck)[0])
         return np.array([marks[result.tobytes()] for marks, result in zip(self.marks, results, strict=True)])
+
+
+@cache
+def exam(name: str = "decisions") -> Exam:
+    """Recorded "decisions" or "openings", which mark any player without GNU Backgammon."""
+    return Exam.from_table(TD_GAMMON.read(name))

@@ -9,16 +9,15 @@ import ipywidgets as widgets
 import pandas as pd
 import traitlets
 
-import gammon
-from gammon.agents.players import PLAYERS, VALUE_PLAYERS
+from gammon.agents.players import PLAYERS, VALUE_PLAYERS, player
 from gammon.agents.value.lookahead import FILTERS, NetworkPlayer
 from gammon.board import geometry
 from gammon.board.geometry import BLACK, WHITE
 from gammon.board.shapes import Box, Shape
 from gammon.board.vector import describe, element, framed
-from gammon.display.clicks import ClickedPlay
-from gammon.display.controls import button, dropdown, paragraph, row
 from gammon.display.game import Game
+from gammon.display.widgets.clicks import ClickedPlay
+from gammon.display.widgets.controls import button, dropdown, paragraph, row
 from gammon.engine.play import slot_name
 from gammon.engine.rules import OFF
 
@@ -69,7 +68,7 @@ class PlayingBoard(widgets.VBox):
         name = self.opponent.value
         self.plies.disabled = name not in (*VALUE_PLAYERS, "gnubg")
         try:
-            self._player, self._name = gammon.player(name, 0 if self.plies.disabled else self.plies.value), name
+            self._player, self._name = player(name, 0 if self.plies.disabled else self.plies.value), name
         finally:
             self.opponent.value = self._name  # one that cannot be had leaves the last in its seat
 
@@ -104,7 +103,7 @@ class PlayingBoard(widgets.VBox):
 
     def _hint(self) -> None:
         position, dice = self.game.position, self.game.dice
-        adviser = gammon.player(self.adviser.value, plies=1)
+        adviser = player(self.adviser.value, plies=1)
         assert isinstance(adviser, NetworkPlayer)
         ranked = adviser.rank(position, dice)[:HINTS]
         self.turn = ClickedPlay(position, dice)

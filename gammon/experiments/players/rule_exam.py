@@ -18,7 +18,7 @@ from gammon.engine.player import choose_codes, replace_illegal
 from gammon.engine.plays import first_action
 from gammon.engine.rules import MOVE_BITS, OFF, destination
 from gammon.envs.attempts import padded
-from gammon.experiments.matches import play_games
+from gammon.experiments.players.matches import play_games
 
 RULES = ("distance", "checker", "blocked point", "bar", "bearing off", "both dice", "larger die")
 SEED = 2**40  # beyond any learner's, so no exam turn comes from a stream that it practised on
