@@ -16,7 +16,7 @@ import numpy as np
 from numba import njit
 
 from gammon.agents.value.lookahead import checked_plies
-from gammon.agents.value.search import Plays, list_plays
+from gammon.agents.value.search import Candidates, list_plays
 from gammon.engine import BatchPlayer
 from gammon.engine.rules import BAR, MOVE_BITS, OFF, points_lost
 
@@ -45,7 +45,7 @@ class GnubgPlayer(BatchPlayer):
         self.plies, self._program, self._timeout = checked_plies(plies), program or find_gnubg(), timeout
         if self._program is None or shutil.which(self._program) is None:
             raise GnubgError("GNU Backgammon is not installed: on Debian or Ubuntu, run `apt install gnubg`")
-        self._plays, resources = Plays.empty(), ExitStack()
+        self._plays, resources = Candidates.empty(), ExitStack()
         self._finalizer = weakref.finalize(self, resources.close)
         try:
             self._start(self._program, resources)
@@ -157,7 +157,7 @@ def _fibs(boards: np.ndarray, dice: np.ndarray) -> list[bytes]:
 
 
 @njit(cache=True)
-def _forced(boards: np.ndarray, dice: np.ndarray, plays: Plays) -> np.ndarray:
+def _forced(boards: np.ndarray, dice: np.ndarray, plays: Candidates) -> np.ndarray:
     """The only play of each game that has no choice, and -1 for the rest."""
     codes = np.empty(len(boards), np.int64)
     for game in range(len(boards)):

@@ -47,7 +47,7 @@ class RandomPlayer(BatchPlayer):
     """Chooses uniformly among the distinct results of a roll."""
 
     def choose_codes(self, boards: np.ndarray, dice: np.ndarray, luck: np.ndarray) -> np.ndarray:
-        return _random_codes(boards, dice, luck)
+        return _random_codes(np.ascontiguousarray(boards), dice, luck)
 
 
 def legal_codes(

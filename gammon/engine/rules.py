@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from gammon.speed.lanes import above, inlined, load, reverse_bits
+from gammon.speed.lanes import LANES, above, inlined, load, reverse_bits, store
 
 BAR, OFF, CHECKERS = 24, 25, 15
 HOME, POINTS = 0b111111, (1 << BAR) - 1
@@ -132,22 +132,31 @@ def move_checker(board: np.ndarray, source: int, target: int) -> bool:
     return hits
 
 
-@kernel
-def finish_turn(board: np.ndarray, code: int) -> None:
-    """Make a code's moves in place and turn the board, so that the opponent is on roll."""
+@inlined
+def copy_board(board: np.ndarray, into: np.ndarray, turned: bool = False) -> None:
+    """Copy a board, even onto itself, as two overlapping runs of sixteen slots a side."""
+    rear, mover, opponent = OFF + 1 - LANES, (OFF + 1) * turned, (OFF + 1) * (not turned)
+    runs = load(board, 0), load(board, rear), load(board, OFF + 1), load(board, OFF + 1 + rear)
+    store(into, mover, runs[0])
+    store(into, mover + rear, runs[1])
+    store(into, opponent, runs[2])
+    store(into, opponent + rear, runs[3])
+
+
+@inlined
+def result_of(board: np.ndarray, code: int, into: np.ndarray) -> None:
+    """Write the board after a code's moves, turned so that the opponent is on roll."""
+    copy_board(board, into, True)
     while code:
         source, target = first_move_of(code)
-        move_checker(board, source, target)
+        move_checker(into[::-1], source, target)
         code >>= MOVE_BITS
-    for slot in range(OFF + 1):
-        board[0, slot], board[1, slot] = board[1, slot], board[0, slot]
 
 
 @kernel
-def copy_board(board: np.ndarray, into: np.ndarray) -> None:
-    for side in range(2):
-        for slot in range(OFF + 1):
-            into[side, slot] = board[side, slot]
+def finish_turn(board: np.ndarray, code: int) -> None:
+    """`result_of`, in place."""
+    result_of(board, code, board)
 
 
 @kernel

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, Literal, Self
 
 import gymnasium as gym
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from gammon.agents.ddpg import DDPGConfig
 from gammon.envs import CRAS, Attempt, StaticPenalty
@@ -63,6 +63,13 @@ class Setup(DDPGConfig):
     """Steps between evaluations with the noise off. There is always one at the end."""
     evaluation_episodes: int = Field(default=10, ge=1, le=10_000)
     """Episodes in an evaluation with fresh dice. Fixed dice need only one."""
+
+    @field_validator(
+        "algorithm", "environment", "observation", "decoding", "reward", "target", "opponent", mode="before"
+    )
+    @classmethod
+    def _in_any_case(cls, choice: Any) -> Any:
+        return choice.strip().lower() if isinstance(choice, str) else choice
 
     @model_validator(mode="after")
     def _check_combination(self) -> Self:

@@ -96,6 +96,7 @@ def test_a_bad_field_is_named(changes):
 
 
 def test_names_as_people_type_them():
+    assert Setup(environment="Continuous", reward="CRAS ", algorithm="DDPG") == Setup(environment="continuous")
     assert SETUPS["Setup 6"] is SETUPS["setup_6"] is SETUPS["setup6"] is SETUPS[6] is SETUPS["setup-6"]
     with pytest.raises(KeyError, match="Did you mean 'poc-continuous'"):
         SETUPS["poc-continous"]

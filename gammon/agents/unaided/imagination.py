@@ -15,7 +15,7 @@ DOUBTFUL = 10.0  # odds against, beyond which a play is not even imagined
 _KEYS = np.random.default_rng(0).integers(1 << 56, size=(2, SLOTS))  # to recognise a board that was seen before
 
 
-class Plays(NamedTuple):
+class Imagined(NamedTuple):
     """Imagined plays. The first is the one with no moves."""
 
     codes: np.ndarray
@@ -55,7 +55,7 @@ def odds_against_stopping(weights: np.ndarray, code: int, made: int, in_mind: in
 
 
 @compiled
-def imagine(weights: np.ndarray, board: np.ndarray, dice: np.ndarray, room: int) -> Plays:
+def imagine(weights: np.ndarray, board: np.ndarray, dice: np.ndarray, room: int) -> Imagined:
     """Lengthen plays move by move while the odds against them stay under `DOUBTFUL`, keeping at most `room` of each
     length. Of two ways to the same board, the likelier is kept."""
     size = 1 + MOST_MOVES * room
@@ -86,7 +86,7 @@ def imagine(weights: np.ndarray, board: np.ndarray, dice: np.ndarray, room: int)
     for play in range(1, count):
         odds[play] += odds_against_stopping(weights, codes[play], lengths[play], in_mind, rows)
     odds[0] = 1e30
-    return Plays(codes[:count], boards[:count], odds[:count], in_mind)
+    return Imagined(codes[:count], boards[:count], odds[:count], in_mind)
 
 
 @compiled

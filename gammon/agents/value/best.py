@@ -21,7 +21,7 @@ from gammon.agents.value.inputs import RAW, WITH_FEATURES, encode_all
 from gammon.agents.value.lookahead import NetworkPlayer
 from gammon.agents.value.network import OUTCOMES, POINTS, Network
 from gammon.agents.value.rivals import GROUP, play_groups
-from gammon.agents.value.search import Plays, look_ahead
+from gammon.agents.value.search import Candidates, look_ahead
 from gammon.agents.value.soap import Soap
 from gammon.agents.weights import load_weights, save_weights
 from gammon.engine.rules import START
@@ -95,7 +95,7 @@ class Training:
         rng, teacher = np.random.default_rng([recipe.seed, done]), self.player()
         groups = np.empty((recipe.groups, GROUP, *START.shape), np.int8)
         drills = DRILLS if done >= recipe.drills_from else 0.0
-        self.progress["games"] += play_groups(teacher.network, self.games, drills, Plays.empty(), rng, groups)
+        self.progress["games"] += play_groups(teacher.network, self.games, drills, Candidates.empty(), rng, groups)
         labels = look_ahead(teacher.network, teacher.pruner, groups.reshape(-1, *START.shape), plies=1)
         # Exactly one side wins. Left alone, the two outputs could drift together.
         labels[:, :2] += (1 - labels[:, :2].sum(axis=1, keepdims=True)) / 2

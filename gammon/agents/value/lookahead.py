@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gammon.agents.value.network import OTHER_SIDE, POINTS, Network
-from gammon.agents.value.search import Plays, look_ahead, results_of, shortlist
+from gammon.agents.value.search import Candidates, look_ahead, results_of, shortlist
 from gammon.agents.weights import load_weights, save_weights
 from gammon.engine import BatchPlayer, Dice, Play, Position
 
@@ -38,7 +38,7 @@ class NetworkPlayer(BatchPlayer):
     def __init__(self, network: Network, plies: int = 0, pruner: Network | None = None) -> None:
         super().__init__()
         self.network, self.plies, self.pruner = network, checked_plies(plies), pruner
-        self._plays = Plays.empty()
+        self._plays = Candidates.empty()
 
     def choose_codes(self, boards: np.ndarray, dice: np.ndarray, luck: np.ndarray) -> np.ndarray:
         boards, filters = np.ascontiguousarray(boards), FILTERS[: self.plies]

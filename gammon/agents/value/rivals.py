@@ -5,8 +5,8 @@ from numba import njit
 
 from gammon.agents.value.inputs import in_contact
 from gammon.agents.value.network import Network, forget
-from gammon.agents.value.search import Plays, keep_best, list_plays, result_of, value_plays
-from gammon.engine.rules import CHECKERS, OFF, START, points_lost
+from gammon.agents.value.search import Candidates, keep_best, list_plays, value_plays
+from gammon.engine.rules import CHECKERS, OFF, START, points_lost, result_of
 
 GROUP = 3
 TEMPERATURE = 0.03  # a play that is worse by this much equity is e times less likely to be picked as a rival
@@ -17,7 +17,7 @@ RACE = 0.4  # the share of turns without contact that are kept: races are easy
 
 @njit(cache=True)
 def play_groups(
-    network: Network, games: np.ndarray, drills: float, plays: Plays, rng: np.random.Generator, groups: np.ndarray
+    network: Network, games: np.ndarray, drills: float, plays: Candidates, rng: np.random.Generator, groups: np.ndarray
 ) -> int:
     """Take turns in the `games`, in place, until `groups` (n, GROUP, 2, 26) is full; return how many new games began.
 

@@ -8,8 +8,7 @@ from numba import njit
 from gammon.agents.value.network import OTHER_SIDE, OUTCOMES, Network, evaluate, forget
 from gammon.engine import CHANCE, ROLLS
 from gammon.engine.plays import distinct_plays
-from gammon.engine.rules import CHECKERS, MAX_PLAYS, MOVE_BITS, OFF, first_move_of, kernel, move_checker
-from gammon.speed.lanes import LANES, inlined, load, store
+from gammon.engine.rules import CHECKERS, MAX_PLAYS, OFF, kernel, result_of
 
 _ROLLS = np.array(ROLLS)
 #: How likely each of the `ROLLS` is.
@@ -18,7 +17,7 @@ ROLL_CHANCES = np.array([*CHANCE.values()], np.float32)
 REPLIES, REPLY_MARGIN = 4, 0.06
 
 
-class Plays(NamedTuple):
+class Candidates(NamedTuple):
     """Room for the plays of one roll, their equities for the mover, and the `OUTCOMES` that they leave the opponent."""
 
     codes: np.ndarray
@@ -27,7 +26,7 @@ class Plays(NamedTuple):
     results: np.ndarray
 
     @classmethod
-    def empty(cls) -> "Plays":
+    def empty(cls) -> "Candidates":
         chances = np.empty((MAX_PLAYS, len(OUTCOMES)), np.float32)
         return cls(
             np.empty(MAX_PLAYS, np.int64), np.empty(MAX_PLAYS), chances, np.empty((MAX_PLAYS, 2, OFF + 1), np.int8)
@@ -35,22 +34,10 @@ class Plays(NamedTuple):
 
 
 @kernel
-def list_plays(board: np.ndarray, die: int, other: int, plays: Plays) -> int:
+def list_plays(board: np.ndarray, die: int, other: int, plays: Candidates) -> int:
     """List the roll's plays and return how many. A blocked roll has one, the pass."""
     plays.codes[0] = 0
     return max(distinct_plays(board, die, other, plays.codes), 1)
-
-
-@inlined
-def result_of(board: np.ndarray, code: int, into: np.ndarray) -> None:
-    """`finish_turn` on a copy, made with whole lanes."""
-    for slot in (0, OFF + 1 - LANES):
-        store(into, slot, load(board, OFF + 1 + slot))
-        store(into, OFF + 1 + slot, load(board, slot))
-    while code:
-        source, target = first_move_of(code)
-        move_checker(into[::-1], source, target)
-        code >>= MOVE_BITS
 
 
 @njit(cache=True)
@@ -62,7 +49,7 @@ def results_of(boards: np.ndarray, codes: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def value_plays(network: Network, board: np.ndarray, plays: Plays, count: int) -> int:
+def value_plays(network: Network, board: np.ndarray, plays: Candidates, count: int) -> int:
     """Value the first `count` plays and return the index of the best."""
     for play in range(count):
         result_of(board, plays.codes[play], plays.results[play])
@@ -75,7 +62,7 @@ def value_plays(network: Network, board: np.ndarray, plays: Plays, count: int) -
 
 
 @kernel
-def keep_best(plays: Plays, count: int, most: int, margin: float) -> int:
+def keep_best(plays: Candidates, count: int, most: int, margin: float) -> int:
     """Sort to the front at most `most` codes and equities within `margin` of the best, and return how many."""
     codes, equities = plays.codes, plays.equities
     for place in range(min(most, count)):
@@ -92,7 +79,7 @@ def keep_best(plays: Plays, count: int, most: int, margin: float) -> int:
 
 @kernel
 def shortlist(
-    network: Network, boards: np.ndarray, dice: np.ndarray, margin: float, plays: Plays, codes: np.ndarray
+    network: Network, boards: np.ndarray, dice: np.ndarray, margin: float, plays: Candidates, codes: np.ndarray
 ) -> None:
     """Fill each game's row of `codes` with its best plays within the margin, best first, and then with -1."""
     for game in range(len(boards)):
@@ -107,7 +94,12 @@ def shortlist(
 
 @kernel
 def _best_replies(
-    network: Network, pruner: Network | None, boards: np.ndarray, plays: Plays, results: np.ndarray, chances: np.ndarray
+    network: Network,
+    pruner: Network | None,
+    boards: np.ndarray,
+    plays: Candidates,
+    results: np.ndarray,
+    chances: np.ndarray,
 ) -> None:
     for game in range(len(boards)):
         board = boards[game]
@@ -132,7 +124,7 @@ def replies(network: Network, pruner: Network | None, boards: np.ndarray) -> tup
     """For trusted boards and each of the 21 rolls: the board after the best play, and that board's `OUTCOMES`."""
     results = np.empty((len(boards), len(ROLLS), 2, OFF + 1), np.int8)
     chances = np.empty((len(boards), len(ROLLS), len(OUTCOMES)), np.float32)
-    _best_replies(network, pruner, boards, Plays.empty(), results, chances)
+    _best_replies(network, pruner, boards, Candidates.empty(), results, chances)
     return results, chances
 
 

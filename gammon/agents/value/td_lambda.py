@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 
 from gammon.agents.value.network import Network, forget, forward
-from gammon.agents.value.search import Plays, list_plays, value_plays
+from gammon.agents.value.search import Candidates, list_plays, value_plays
 from gammon.engine.rules import START, finish_turn, kernel, points_lost
 from gammon.speed.lanes import LANES, aligned_zeros, append_nonzero, inlined, load, store
 
@@ -23,7 +23,7 @@ def self_play(network: Network, games: int, alpha: float, lam: float, rng: np.ra
     if not (0 <= lam <= 1 and 0 < alpha <= 10 and 0 <= games <= 10**8):
         raise ValueError(f"need 0 ≤ lam ≤ 1, 0 < alpha ≤ 10 and 0 ≤ games ≤ 1e8, not {lam}, {alpha} and {games}")
     traces = aligned_zeros(OUTPUTS * len(network.weights)).reshape(OUTPUTS, -1)
-    plays, turns = Plays.empty(), np.empty(games, np.int64)
+    plays, turns = Candidates.empty(), np.empty(games, np.int64)
     for game in range(0, games, 100):  # come back to Python now and then, so that Ctrl-C works
         _play_games(network, traces, plays, alpha, lam, rng, turns[game : game + 100])
     return turns
@@ -33,7 +33,7 @@ def self_play(network: Network, games: int, alpha: float, lam: float, rng: np.ra
 def _play_games(
     network: Network,
     traces: np.ndarray,
-    plays: Plays,
+    plays: Candidates,
     alpha: float,
     lam: float,
     rng: np.random.Generator,

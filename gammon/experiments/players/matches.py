@@ -8,10 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from gammon.agents.value.search import result_of
 from gammon.engine import Player, Position
 from gammon.engine.player import legal_codes
-from gammon.engine.rules import START, points_lost
+from gammon.engine.rules import START, points_lost, result_of
 from gammon.experiments.intervals import mean_and_margin
 
 AT_ONCE = 4096
