@@ -3,24 +3,16 @@
 import random
 from collections.abc import Callable
 from functools import partial
-from statistics import median
 
 import gymnasium as gym
 import numpy as np
 import pyspiel
 
 import gammon
-from benchmarks.players import rate, row
+from benchmarks.timing import row, side_by_side
 
 ROLLS = [(die, other) for die in range(1, 7) for other in range(1, 7)]
 BATCH = 256
-
-
-def side_by_side(*works: Callable[[], float]) -> list[float]:
-    """Each one's median rate over five turns, taken alternately so that a noisy machine treats them alike."""
-    for work in works:
-        work()
-    return [median(rates) for rates in zip(*([rate(work) for work in works] for _ in range(5)), strict=True)]
 
 
 def our_loop(games: int) -> int:
@@ -79,9 +71,9 @@ def replayed(name: str, steps: int, **arguments: object) -> tuple[Callable[[], i
     return replay, turns / steps
 
 
-def batched(name: str, steps: int) -> Callable[[], int]:
-    envs, actions = gym.make_vec(f"gammon/{name}-v0", BATCH), []
-    singles = gym.make_vec(f"gammon/{name}-v0", BATCH, "sync")
+def batched(name: str, steps: int, count: int = BATCH) -> Callable[[], int]:
+    envs, actions = gym.make_vec(f"gammon/{name}-v0", count), []
+    singles = gym.make_vec(f"gammon/{name}-v0", count, "sync")
     info = singles.reset(seed=0)[1]
     for seed, env in enumerate(singles.envs):
         env.action_space.seed(seed)
@@ -94,7 +86,7 @@ def batched(name: str, steps: int) -> Callable[[], int]:
         envs.reset(seed=0)
         for action in actions:
             envs.step(action)
-        return steps * BATCH
+        return steps * count
 
     return replay
 
@@ -114,5 +106,11 @@ def measure() -> list[dict]:
         if not arguments:
             rates = side_by_side(batched(name, 300), replay)
             rows.append(row(f"gym.make_vec, {name}", f"{BATCH} games", "steps", *rates, "our single environment", 5))
+    single = replayed("Discretized", 10_000)[0]
+    for count, steps in (16, 1_000), (4_096, 70):
+        rates = side_by_side(batched("Discretized", steps, count), single)
+        rows.append(
+            row("gym.make_vec, Discretized", f"{count:,} games", "steps", *rates, "our single environment", None)
+        )
     [ours] = side_by_side(replayed("Discretized", 1_000, observation="rgb")[0])
     return [*rows, row("gym.make, RGB", "160 × 210 pixels", "valid steps", ours, 2_000, "the target", 1)]

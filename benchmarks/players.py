@@ -1,25 +1,20 @@
 """Matches, TD(λ) and `best`, timed beside OpenSpiel and GNU Backgammon. Rates are per CPU-second."""
 
 import time
-from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import psutil
 import pyspiel
 
 import gammon
+from benchmarks.timing import alternately, rate, row
 from gammon.agents.gnubg import GnubgPlayer, find_gnubg
 from gammon.agents.value.td_gammon import Recipe
 from gammon.agents.value.td_lambda import self_play
 from gammon.experiments.players.judging import exam
 
 OPEN_SPIEL = "OpenSpiel's C++ loop, random games"
-
-
-def rate(work: Callable[[], float], clock: Callable[[], float] = time.process_time) -> float:
-    """What `work` counts, per second of the clock."""
-    began = clock()
-    return work() / (clock() - began)
 
 
 def open_spiel_rates(games: int = 1_000) -> tuple[float, float]:
@@ -31,19 +26,11 @@ def open_spiel_rates(games: int = 1_000) -> tuple[float, float]:
     return speed, speed * rolls / games
 
 
-def row(interface: str, size: str, unit: str, ours: float, peer: float, peer_name: str, target: float | None) -> dict:
-    """`target` is the least ratio of ours to the peer's rate, if there is one."""
-    return dict(locals())
-
-
-def random_matches(peer: float) -> list[dict]:
+def random_matches(games: int) -> dict:
     random = gammon.player("random")
-    gammon.match(random, random, games=2)
-    rows = []
-    for games in (1_000, 20_000):
-        ours = rate(lambda games=games: gammon.match(random, random, games).turns)
-        rows.append(row("gammon.match, random players", f"{games:,} games", "turns", ours, peer, OPEN_SPIEL, 15))
-    return rows
+    ours = partial(rate, lambda: gammon.match(random, random, games).turns)
+    rates = alternately(ours, lambda: open_spiel_rates(min(games, 300))[1])
+    return row("gammon.match, random players", f"{games:,} games", "turns", *rates, OPEN_SPIEL, 15)
 
 
 def td_lambda(peer: float) -> list[dict]:
@@ -71,14 +58,22 @@ def decisions(our_plies: int, its_plies: int, count: int, target: float | None) 
     return row(interface, f"{count:,} decisions", "decisions", ours, peer, name, target)
 
 
+def one_at_a_time(count: int = 1_000) -> dict:
+    """`choose`, as a person's program calls it. By the clock, since GNU Backgammon works in another process."""
+    paper = exam().head(count)
+    turns = [(gammon.Position.from_board(b), tuple(d)) for b, d in zip(paper.boards, paper.dice.tolist(), strict=True)]
+
+    def choosing(player: gammon.Player) -> float:
+        return rate(lambda: len([player.choose(*turn) for turn in turns]), time.perf_counter)
+
+    with GnubgPlayer() as gnubg:
+        rates = alternately(partial(choosing, gammon.player("best")), partial(choosing, gnubg))
+    peer = "GNU Backgammon at 0 plies, through its socket"
+    return row("best.choose at 0 plies, by the clock", "a decision a call", "decisions", *rates, peer, 2)
+
+
 def measure() -> list[dict]:
-    games, turns = open_spiel_rates()
-    rows = random_matches(turns) + td_lambda(games)
+    rows = [*map(random_matches, (100, 1_000, 20_000)), *td_lambda(open_spiel_rates()[0])]
     if find_gnubg():
-        rows += [decisions(0, 0, 3_000, 2), decisions(2, 2, 200, None)]
+        rows += [decisions(0, 0, 3_000, 2), one_at_a_time(), decisions(2, 2, 200, None)]
     return rows
-
-
-if __name__ == "__main__":
-    for measured in measure():
-        print(measured)

@@ -5,12 +5,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 
 import numpy as np
 import psutil
 
 import gammon
-from benchmarks.players import rate, row
+from benchmarks.timing import alternately, rate, row
 from gammon.agents.ddpg.replay import ReplayBuffer
 
 FIRST_STEP = (
@@ -25,12 +26,10 @@ def start_up(**environment: str) -> float:
     return time.perf_counter() - began
 
 
-def seeds_a_minute(jobs: int, steps: int) -> float:
+def seeds_a_minute(jobs: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
         arguments = {"folder": folder, "jobs": jobs, "progress": False}
-        return 60 * rate(
-            lambda: len(gammon.runs(SETUP.replace(steps=steps), range(10, 14), **arguments)), time.perf_counter
-        )
+        return 60 * rate(lambda: len(gammon.runs(SETUP, range(10, 14), **arguments)), time.perf_counter)
 
 
 def steps_a_second(steps: int) -> float:
@@ -52,9 +51,8 @@ def full_buffer() -> float:
 def measure() -> list[dict]:
     with tempfile.TemporaryDirectory() as cache:
         cold, warm = start_up(NUMBA_CACHE_DIR=cache), start_up(NUMBA_CACHE_DIR=cache)
-    for jobs in 1, 2:
-        seeds_a_minute(jobs, 200)  # starts the workers, which later calls reuse
-    parallel = seeds_a_minute(2, SETUP.steps), seeds_a_minute(1, SETUP.steps)
+    # The warm-up starts the workers, which later calls reuse.
+    parallel = alternately(partial(seeds_a_minute, 2), partial(seeds_a_minute, 1), rounds=3)
     lengths = steps_a_second(10 * SETUP.steps), steps_a_second(SETUP.steps)
     return [
         row("Import and first step", "numba's cache warm", "seconds", warm, 2, "the limit", None),

@@ -58,7 +58,7 @@ def legal_codes(
     if codes.shape != luck.shape:
         raise ValueError(f"{type(player).__name__} was asked for {len(luck)} plays, and gave the shape {codes.shape}")
     if type(player) is RandomPlayer:  # it draws from the legal plays
-        return codes, np.ones(len(codes), bool)
+        return codes, codes >= 0
     return codes, replace_illegal(boards, dice, luck, codes)
 
 

@@ -38,42 +38,41 @@ def play_games(
     Without a `start`, games begin as real ones do, with a roll that is not a double. Another `deal` of the same
     seed has the same dice, but other luck for players who choose by chance.
     """
-    stream, going = np.random.PCG64(seed), np.arange(games)
-    chance = np.random.default_rng([*seed, deal + 1])
+    rolls, chance, going = np.random.default_rng(seed), np.random.default_rng([*seed, deal + 1]), np.arange(games)
+    next_turn = rolls.bit_generator.advance  # each turn has room in the stream for the largest match
     boards = np.repeat((START if start is None else start.board)[None], games, axis=0)
     for turn in count():
         if not len(going):
             return
         if turn == MAX_TURNS:
             raise RuntimeError(f"a game was still going after {MAX_TURNS:,} turns: neither player tries to finish")
-        dice = _roll(np.random.Generator(stream).random(games)[going], start is None and turn == 0)
-        luck = chance.random(len(going))
-        stream.advance(MAX_GAMES - games)
+        dice, luck = _roll(rolls.random(games), going, start is None and turn == 0), chance.random(len(going))
+        next_turn(MAX_GAMES - games)
         codes, legal = legal_codes(players[turn % 2], boards, dice, luck)
-        points, following = _advance(boards, codes)
+        points, *following = _advance(boards, going, codes)
         yield Turn(turn % 2, going, boards, dice, codes, legal, points)
-        boards, going = following, going[points == 0]
+        boards, going = following
 
 
 @njit(cache=True)
-def _roll(draws: np.ndarray, opening: bool) -> np.ndarray:
-    """Two dice from each uniform draw."""
-    dice = np.empty((len(draws), 2), np.int64)
-    for game in range(len(draws)):
-        step, die = divmod(int(draws[game] * (30 if opening else 36)), 6)
+def _roll(draws: np.ndarray, games: np.ndarray, opening: bool) -> np.ndarray:
+    """Two dice for each of these games, from its uniform draw."""
+    dice = np.empty((len(games), 2), np.int64)
+    for game in range(len(games)):
+        step, die = divmod(int(draws[games[game]] * (30 if opening else 36)), 6)
         dice[game, 0], dice[game, 1] = die + 1, (die + step + 1) % 6 + 1
     return dice
 
 
 @njit(cache=True)
-def _advance(boards: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The points that each play wins, and the next boards of the games that go on."""
-    points, following, going = np.empty(len(boards), np.int8), np.empty_like(boards), 0
+def _advance(boards: np.ndarray, games: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The points that each play wins, and the next boards and the numbers of the games that go on."""
+    points, following, kept, going = np.empty(len(boards), np.int8), np.empty_like(boards), np.empty_like(games), 0
     for game in range(len(boards)):
         result_of(boards[game], codes[game], following[going])
-        points[game] = points_lost(following[going])
+        points[game], kept[going] = points_lost(following[going]), games[game]
         going += points[game] == 0
-    return points, following[:going]
+    return points, following[:going], kept[:going]
 
 
 def mean_interval(samples: np.ndarray, limits: Interval = (-np.inf, np.inf)) -> Interval:
@@ -136,16 +135,17 @@ class Result:
 def match(first: Player, second: Player, games: int = 1_000, seed: int = 0) -> Result:
     """Play cubeless games in pairs: the second game of a pair has the same dice, with the seats swapped."""
     check_request(games, seed, first, second)
-    points, turns, invalid = np.zeros(((games + 1) // 2, 2), np.int8), 0, np.zeros(2, int)
+    points, turns, invalid = np.zeros(((games + 1) // 2, 2), np.int8), 0, [0, 0]
     for start in range(0, len(points), AT_ONCE):
         for seat, players in enumerate(((first, second), (second, first))):
             batch = points[start : start + AT_ONCE, seat]
             wanted = min(len(batch), (games + 1 - seat) // 2 - start)
             for turn in play_games(players, wanted, [seed, start], deal=seat):
-                batch[turn.games] = turn.points if turn.side == seat else -turn.points
-                invalid[turn.side ^ seat] += len(turn.legal) - np.count_nonzero(turn.legal)
+                if np.count_nonzero(turn.points):
+                    batch[turn.games] = turn.points if turn.side == seat else -turn.points
+                invalid[turn.side ^ seat] += len(turn.legal) - int(np.count_nonzero(turn.legal))
                 turns += len(turn.games)
-    return Result(points, turns, (int(invalid[0]), int(invalid[1])))
+    return Result(points, turns, (invalid[0], invalid[1]))
 
 
 def check_request(games: int, seed: int, *players: Player) -> None:
