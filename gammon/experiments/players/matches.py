@@ -38,8 +38,8 @@ def play_games(
     Without a `start`, games begin as real ones do, with a roll that is not a double. Another `deal` of the same
     seed has the same dice, but other luck for players who choose by chance.
     """
-    rolls, chance, going = np.random.default_rng(seed), np.random.default_rng([*seed, deal + 1]), np.arange(games)
-    next_turn = rolls.bit_generator.advance  # each turn has room in the stream for the largest match
+    stream, going = np.random.PCG64(seed), np.arange(games)
+    rolls, chance = np.random.Generator(stream), np.random.default_rng([*seed, deal + 1])
     boards = np.repeat((START if start is None else start.board)[None], games, axis=0)
     for turn in count():
         if not len(going):
@@ -47,7 +47,7 @@ def play_games(
         if turn == MAX_TURNS:
             raise RuntimeError(f"a game was still going after {MAX_TURNS:,} turns: neither player tries to finish")
         dice, luck = _roll(rolls.random(games), going, start is None and turn == 0), chance.random(len(going))
-        next_turn(MAX_GAMES - games)
+        stream.advance(MAX_GAMES - games)  # each turn has room in the stream for the largest match
         codes, legal = legal_codes(players[turn % 2], boards, dice, luck)
         points, *following = _advance(boards, going, codes)
         yield Turn(turn % 2, going, boards, dice, codes, legal, points)
