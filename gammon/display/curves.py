@@ -14,10 +14,8 @@ from gammon.experiments.intervals import mean_and_margin
 from gammon.experiments.run import Run
 
 BINS = 40
-METHOD = (
-    f"Thin lines are seeds, with training episodes averaged in up to {BINS} equal stretches; thick lines are their "
-    "means, and bands (from three seeds) the 95% Student's t intervals of those."
-)
+LINES = f"Thin lines are seeds and thick lines their mean; training episodes are averaged in up to {BINS} stretches."
+METHOD = f"{LINES} A band is the mean's 95% interval, and is left out below three seeds."
 #: The measures. Those that are not "noise-off" evaluations are of training episodes.
 LABELS = {
     "reward": "Reward an episode",
@@ -25,7 +23,7 @@ LABELS = {
     "steps": "Steps an episode",
     "noise-off reward": "Reward, noise off",
     "noise-off valid_plays": "Valid plays, noise off",
-    "noise-off fresh_valid_plays": "Valid plays, noise off, fresh dice",
+    "noise-off fresh_valid_plays": "Valid plays, noise off,\nfresh dice",
 }
 Groups = Mapping[str, Sequence[Run]]
 
@@ -39,9 +37,9 @@ def curve(run: Run, measure: str, until: int) -> pd.Series:
     return run.episodes[measure].astype(float).groupby(np.ceil(ends / width) * width).mean().loc[: until + 0.5]
 
 
-def draw(ax: Axes, groups: Groups, measure: str, until: int | None = None) -> None:
-    """Draw one measure for each group of runs, as far as step `until`. The seeds set the scale, not the band."""
-    bands = []
+def draw(ax: Axes, groups: Groups, measure: str, until: int | None = None, bands: bool = True) -> None:
+    """Draw one measure for each group of runs, as far as step `until`. The scale takes in zero and the seeds."""
+    intervals = []
     for index, (label, runs) in enumerate(groups.items()):
         if not runs:
             continue
@@ -51,19 +49,22 @@ def draw(ax: Axes, groups: Groups, measure: str, until: int | None = None) -> No
         ax.plot(seeds.index, seeds, color=colour, linewidth=0.6, alpha=0.45)
         mean, half = mean_and_margin(seeds.to_numpy().T)
         ax.plot(seeds.index, mean, style, color=colour, marker=marker, label=escape(label))
-        half *= len(runs) >= 3  # two seeds give an interval as wide as the plot
-        bands.append((seeds.index, mean - half, mean + half, colour))
+        half *= bands and len(runs) >= 3  # two seeds give an interval as wide as the plot
+        intervals.append((seeds.index, mean - half, mean + half, colour))
+    # Without these a flat curve fills the plot with its last decimal.
+    ax.update_datalim([(0, 0), (0, 1 if measure.endswith("valid_plays") else 0)])
+    ax.autoscale_view()
     ax.set_ylim(ax.get_ylim())
-    for steps, low, high, colour in bands:
+    for steps, low, high, colour in intervals:
         ax.fill_between(steps, low, high, color=colour, alpha=0.13, linewidth=0)
-    if not any(len(steps) for steps, *_ in bands):
+    if not any(len(steps) for steps, *_ in intervals):
         ax.text(0.5, 0.5, "No episode has finished", ha="center", transform=ax.transAxes)
     ax.set(xlabel="Training steps", ylabel=LABELS[measure], xlim=(0, None))
     ax.xaxis.set_major_formatter(EngFormatter(sep=""))
 
 
 def learning_curves(
-    groups: Groups, measures: Sequence[str] = ("reward", "valid_plays"), until: int | None = None
+    groups: Groups, measures: Sequence[str] = ("reward", "valid_plays"), until: int | None = None, bands: bool = True
 ) -> Figure:
     """A panel for each measure, two to a row."""
     if unknown := [measure for measure in measures if measure not in LABELS]:
@@ -71,7 +72,7 @@ def learning_curves(
     rows = (len(measures) + 1) // 2
     fig = plt.figure(figsize=(7.4, 0.5 + 2.6 * rows))
     for panel, measure in enumerate(measures, start=1):
-        draw(fig.add_subplot(rows, min(len(measures), 2), panel), groups, measure, until)
+        draw(fig.add_subplot(rows, min(len(measures), 2), panel), groups, measure, until, bands)
     lines = [line for line in fig.axes[0].lines if line.get_linewidth() > 1]
     labels = [escape(label) for label, runs in groups.items() if runs]
     fig.legend(lines, labels, loc="outside upper center", ncols=4 if max(map(len, labels), default=0) < 20 else 2)

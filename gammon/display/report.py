@@ -26,6 +26,11 @@ THESIS_FIGURES = {
     "no-cras-continuous": "3.5b",
     **{f"setup-{number}": f"3.{number + 5}" for number in range(1, 9)},
 }
+#: Explains the columns of `summary`.
+COLUMNS = (
+    "“Late” is a mean over the episodes of the last fifth of training, and ± is a 95% interval over the seeds. The "
+    "last three columns count valid plays: in the best training episode of any seed, and then by the final weights."
+)
 _ALWAYS_SHOWN = ("environment", "episode_steps", "fixed_dice", "batch_norm", "steps")
 
 
@@ -67,15 +72,18 @@ class Report:
         say(f"Its fields are {listed}; the rest are [the defaults](../reference.ipynb).")
 
     def show(self, runs: Sequence[Run]) -> None:
-        recorded = all(run.origin == "recorded" for run in runs)
+        unchanged = not self.setup.changes(self.base)  # a changed setup may be another recorded one
+        recorded = unchanged and all(run.origin == "recorded" for run in runs)
         whole = recorded and len(runs) == len(recorded_runs(self.base)) and self.caption
         observed = SETUPS.get(f"{self.base.name}-observed")
         groups = {self.setup.name: runs}
         if whole and observed:
             groups = {"sum hidden": runs, "sum observed": recorded_runs(observed)}
-        say(f"## Results\n\n{provenance(runs)}")
+        second = f" With the running sum observed there are {len(groups.get('sum observed', ()))} seeds."
+        say(f"## Results\n\n{provenance(runs)}{second if len(groups) > 1 else ''}")
         last = "steps" if self.base.name == "poc-discretized" else "noise-off reward"
-        facts = _facts(runs) | {f"observed_{name}": value for name, value in _facts(groups.get("sum observed")).items()}
+        facts = _facts(runs if whole else None)
+        facts |= {f"observed_{name}": value for name, value in _facts(groups.get("sum observed")).items()}
         figure(
             learning_curves(groups, ("reward", "valid_plays", last, "noise-off valid_plays")),
             self.base.name,
@@ -84,8 +92,8 @@ class Report:
             thesis=THESIS_FIGURES.get(self.base.name) if whole else None,
         )
         table(summary(groups))
-        say("“Late” is the last fifth of training, and ± a 95% interval. The last three columns count valid plays.")
-        if self.base.name in CLAIMS and not self.setup.changes(self.base):
+        say(COLUMNS + " Even fresh dice open with 5-2 here." * self.setup.proof_of_concept)
+        if self.base.name in CLAIMS and unchanged:
             self._judge(runs, with_observed=bool(whole and observed))
         if whole:
             say(f"## Finding\n\n{self.finding.format_map(facts)}")
@@ -95,11 +103,17 @@ class Report:
         needed = {name for criterion in claim.criteria for name in (criterion.experiment, *criterion.minus)}
         runs = {name: recorded_runs(SETUPS[name]) for name in SETUPS if name.removesuffix("-observed") in needed}
         runs[self.base.name] = list(own)
-        say(f"## Verdict: {claim.verdict(runs)}\n\nBy [criteria](../method.ipynb) that were fixed before the runs:")
+        say(f"## Verdict: {_in_words(claim.verdict(runs))}")
+        say("The [criteria](../method.ipynb) were fixed before the runs. One is met if the median seed meets it.")
         table(claim.evidence(runs))
         if with_observed:
-            say(f"With the running sum observed, the verdict would be **{claim.verdict(with_sum_observed(runs))}**:")
-            table(claim.evidence(with_sum_observed(runs)))
+            runs = dict(with_sum_observed(runs))
+            say(f"With the running sum observed, the claim would be **{_in_words(claim.verdict(runs))}**:")
+            table(claim.evidence(runs))
+
+
+def _in_words(verdict: str) -> str:
+    return verdict.replace("partly", "partly reproduced")
 
 
 def provenance(runs: Sequence[Run]) -> str:
@@ -130,11 +144,17 @@ def _facts(runs: Sequence[Run] | None) -> dict[str, str]:
         "valid": plus_minus([late(run)["valid_plays"].mean() for run in runs]),
         "length": plus_minus([late(run)["steps"].mean() for run in runs], 1),
         "noise_off": plus_minus([run.evaluations["valid_plays"].iloc[-1] for run in runs], 1),
-        "median_noise_off": f"{np.median([run.evaluations['valid_plays'].iloc[-1] for run in runs]):g}",
         "fresh": plus_minus([run.evaluations["fresh_valid_plays"].iloc[-1] for run in runs]),
         "most": f"{max(run.episodes['valid_plays'].max() for run in runs):.0f}",
         "total_valid": f"{sum(run.episodes['valid_plays'].sum() for run in runs):,.0f}",
         "total_steps": f"{sum(run.record['steps'] for run in runs):,}",
         "worst": f"{min(run.episodes['reward'].min() for run in runs):.1f}".replace("-", "−"),
         "first": f"{firsts:,.0f}",
+        "pinned": str(sum(map(_ends_pinned, runs))),
     }
+
+
+def _ends_pinned(run: Run) -> bool:
+    """Whether the last noise-off attempt has a number at an end of its range, although the target's is not."""
+    last = run.attempts.iloc[-1]
+    return any(last[f"slot_{n}"] in (0, 25) and last[f"slot_{n}"] != last[f"target_{n}"] for n in range(4))

@@ -9,7 +9,7 @@ import pytest
 
 import gammon
 from gammon.display.parameters import ParameterError
-from gammon.display.report import chosen_setup
+from gammon.display.report import Report, chosen_setup
 from gammon.files import CHECKOUT
 
 TEMPLATE = CHECKOUT / "book" / "setup.ipynb"
@@ -54,3 +54,15 @@ def test_two_runs_at_once_of_one_experiment_however_it_is_typed(tmp_path):
 def test_an_impossible_parameter_is_named(name, value):
     with pytest.raises(ParameterError, match=f"^{name}"):
         chosen_setup(dict.fromkeys(gammon.Setup.model_fields) | {"setup": "setup-2", name: value})
+
+
+@pytest.mark.parametrize(("changes", "has_finding"), [({}, True), ({"batch_norm": True}, False)])
+def test_a_finding_is_given_only_for_its_own_setup(monkeypatch, changes, has_finding):
+    shown_here = []
+    monkeypatch.setattr("gammon.display.page.display", lambda output: shown_here.append(output.data))
+    base = gammon.SETUPS["setup-2"]
+    setup = base.replace(**changes)  # with batch norm it is Setup 4, which is recorded too
+    runs = gammon.recorded_runs(setup)
+    assert len(runs) == 5
+    Report(base, setup).show(runs)
+    assert ("## Finding" in "".join(shown_here)) == has_finding
