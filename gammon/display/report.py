@@ -31,6 +31,8 @@ COLUMNS = (
     "“Late” is a mean over the episodes of the last fifth of training, and ± is a 95% interval over the seeds. The "
     "last three columns count valid plays: in the best training episode of any seed, and then by the final weights."
 )
+#: The columns of a claim's evidence, in an order that shows the outcome on a phone.
+EVIDENCE = ["Criterion", "Met", "Median", "Range", "Seeds that meet it"]
 _ALWAYS_SHOWN = ("environment", "episode_steps", "fixed_dice", "batch_norm", "steps")
 
 
@@ -104,12 +106,12 @@ class Report:
         runs = {name: recorded_runs(SETUPS[name]) for name in SETUPS if name.removesuffix("-observed") in needed}
         runs[self.base.name] = list(own)
         say(f"## Verdict: {_in_words(claim.verdict(runs))}")
-        say("The [criteria](../method.ipynb) were fixed before the runs. One is met if the median seed meets it.")
-        table(claim.evidence(runs))
+        say("The [criteria](../method.ipynb) were fixed before the runs. Each is judged by its median over the seeds.")
+        table(claim.evidence(runs).filter(EVIDENCE))
         if with_observed:
             runs = dict(with_sum_observed(runs))
             say(f"With the running sum observed, the claim would be **{_in_words(claim.verdict(runs))}**:")
-            table(claim.evidence(runs))
+            table(claim.evidence(runs).filter(EVIDENCE))
 
 
 def _in_words(verdict: str) -> str:
