@@ -22,5 +22,7 @@ sphinx:
       use_download_button: false # a staged page is not the notebook to run
     myst_dmath_allow_digits: false
     myst_heading_anchors: 3
+    nb_code_prompt_hide: Hide the code
+    nb_code_prompt_show: Show the code
     nb_merge_streams: true
     nb_render_markdown_format: myst

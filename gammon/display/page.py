@@ -122,13 +122,24 @@ def _small_png(fig: Figure) -> bytes:
 
 
 def table(frame: pd.DataFrame, *, decimals: int = 3) -> None:
-    """Show a table, with its index unless that only counts the rows."""
+    """Show a table, with its index unless that only counts the rows. Only its long cells wrap in the book."""
     counts_rows = frame.index.name is None and pd.api.types.is_integer_dtype(frame.index)
     if not counts_rows and all(frame.index.names):
         frame, counts_rows = frame.reset_index(allow_duplicates=True), True  # one row of headings, not two
+    frame = frame.apply(_as_text, decimals=decimals)
     with pd.option_context("display.precision", decimals):
         markup = frame.to_html(index=not counts_rows, border=0, na_rep="–", justify="left")
+    markup = re.sub(r"<td>(?=[^<]{30})", '<td class="prose">', markup)
     display(HTML(f'<div class="gammon-table {NO_MATHS}" style="overflow-x: auto">{markup}</div>'))
+
+
+def _as_text(column: pd.Series, decimals: int) -> pd.Series:
+    """A column of numbers written out in full, rounded, and without the last decimals if they are all zero."""
+    if column.dtype.kind not in "iuf":
+        return column
+    rounded = column.dropna().astype(float).round(decimals)
+    places = next((places for places in range(decimals) if rounded.round(places).equals(rounded)), decimals)
+    return column.map(lambda number: f"{number:z,.{places}f}".replace("-", "−"), na_action="ignore")
 
 
 def source(*definitions: Any) -> None:

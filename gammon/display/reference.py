@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from dataclasses import fields, is_dataclass
 from functools import cached_property
 from typing import Any, Literal, get_args, get_origin
 
@@ -20,15 +21,22 @@ def fields_of(model: type[BaseModel], without: type[BaseModel] = BaseModel) -> s
     return "\n\n".join(entries)
 
 
-def described(name: str, thing: Any) -> str:
-    """A heading, signature and docstring; for a class, its documented public members too."""
-    parts = [f"### {name}", "" if inspect.isclass(thing) else f"```python\n{name}{_signature(thing)}\n```"]
-    parts.append(inspect.getdoc(thing) or "")
+def described(name: str, thing: Any, called: bool = True) -> str:
+    """A heading, a signature if the reader calls the thing, and its docstring; for a class, its public members too."""
+    parts = [f"### {name}", f"```python\n{name}{_signature(thing)}\n```" if called else "", inspect.getdoc(thing) or ""]
+    bare = [field.name for field in fields(thing)] if is_dataclass(thing) and not called else []
     for member, value in vars(thing).items() if inspect.isclass(thing) else ():
         found = getattr(thing, member, None)
         is_value = isinstance(value, property | cached_property)
-        if not member.startswith("_") and (is_value or inspect.isroutine(found)) and (text := inspect.getdoc(found)):
-            parts.append(f"**`{member}{'' if is_value else _signature(found)}`**\n: {' '.join(text.split())}")
+        if member.startswith("_") or not (is_value or inspect.isroutine(found)):
+            continue
+        label = member if is_value else member + _signature(found)
+        if text := inspect.getdoc(found):
+            parts.append(f"**`{label}`**\n: {' '.join(text.split())}")
+        else:
+            bare.append(label)
+    if bare:
+        parts.append(f"It also has {', '.join(f'`{label}`' for label in bare)}.")
     return "\n\n".join(parts)
 
 

@@ -1,4 +1,5 @@
 import io
+import re
 import subprocess
 import sys
 
@@ -57,6 +58,14 @@ def test_users_text_stays_text(shown):
     assert shown[1].count("&lt;script&gt;") == 5  # and nothing was cut short
     [text] = MarkdownIt().parseInline(page.literal(HOSTILE))[0].children
     assert (text.type, text.content) == ("text", HOSTILE)
+
+
+def test_a_table_writes_numbers_as_prose_does_and_lets_only_long_cells_wrap(shown):
+    columns = {"games": [20, 150_000], "equity": [-8.7e-07, -0.5123], "rate": [0.5, np.nan], "met": [True, False]}
+    page.table(pd.DataFrame(columns | {"claim": ["sum hidden", "word " * 9 + "end"]}))
+    plain = ["20", "0.000", "0.5", "True", "sum hidden", "150,000", "−0.512", "–", "False"]
+    assert re.findall("<td>(.*)</td>", shown[0]) == plain
+    assert shown[0].count('<td class="prose">word') == 1
 
 
 def test_source_shows_the_code_and_its_file(shown):
