@@ -91,6 +91,7 @@ def figure(fig: Figure, name: str, *, caption: str, alt: str, thesis: str | None
     plt.close(fig)
     if folder := os.environ.get("GAMMON_FIGURES"):
         write_whole(Path(folder) / f"{name}.png", png)
+    caption = re.sub(r"(?<=[ (])-(?=\d)", "−", caption)
     label = f"<strong>After the thesis's Figure {html.escape(thesis)}.</strong> " if thesis else ""
     markup = (
         f'<figure class="gammon-figure {NO_MATHS}" id="figure-{name}">'
@@ -129,7 +130,7 @@ def table(frame: pd.DataFrame, *, decimals: int = 3) -> None:
     frame = frame.apply(_as_text, decimals=decimals)
     with pd.option_context("display.precision", decimals):
         markup = frame.to_html(index=not counts_rows, border=0, na_rep="–", justify="left")
-    markup = re.sub(r"<td>(?=[^<]{30})", '<td class="prose">', markup)
+    markup = re.sub(r"(<td(?=>[^<]{30})|<th(?=>[^<]{16}))", r'\1 class="long"', markup)
     display(HTML(f'<div class="gammon-table {NO_MATHS}" style="overflow-x: auto">{markup}</div>'))
 
 

@@ -36,9 +36,9 @@ def test_a_figure_is_saved_only_on_request_and_the_same_each_time(shown, tmp_pat
     assert not any(tmp_path.iterdir())
     monkeypatch.setenv("GAMMON_FIGURES", str(tmp_path))
     for name in "one", "two":
-        page.figure(plot(), name, caption="c", alt="a", thesis="3.6")
+        page.figure(plot(), name, caption="6-5 scores -2", alt="a", thesis="3.6")
     assert (tmp_path / "one.png").read_bytes() == (tmp_path / "two.png").read_bytes()
-    assert "Figure 3.6" in shown[-1]
+    assert "Figure 3.6.</strong> 6-5 scores −2" in shown[-1]
 
     full = io.BytesIO()
     plot().savefig(full, dpi=page.DOTS_PER_INCH)
@@ -65,7 +65,7 @@ def test_a_table_writes_numbers_as_prose_does_and_lets_only_long_cells_wrap(show
     page.table(pd.DataFrame(columns | {"claim": ["sum hidden", "word " * 9 + "end"]}))
     plain = ["20", "0.000", "0.5", "True", "sum hidden", "150,000", "−0.512", "–", "False"]
     assert re.findall("<td>(.*)</td>", shown[0]) == plain
-    assert shown[0].count('<td class="prose">word') == 1
+    assert shown[0].count('<td class="long">word') == 1
 
 
 def test_source_shows_the_code_and_its_file(shown):
