@@ -15,7 +15,7 @@ class GameEnv(SingleEnv):
     `d` (0 or 1, in the observation's order; doubles use only 0). `info["action_mask"]` and `action_masks()` say which
     are legal. An illegal action changes nothing, and `info["valid"]` is then false. A blocked roll passes by itself.
 
-    **Observation.** The 294 features, with this turn's moves so far made; then the moves left for each die, / 4.
+    **Observation.** The 294 features, with this turn's moves so far made; then, for each die, its moves left over 4.
 
     **Reward.** The game's points on its last step: ±1, ±2 for a gammon, ±3 for a backgammon.
 

@@ -18,7 +18,7 @@ class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
 
     opponent: InstanceOf[Player] = Field(default_factory=RandomPlayer)
-    """A `Player`, or the name of one; `"random"` by default. An illegal play of its is replaced by a random one."""
+    """A `Player`, or the name of one; `"random"` by default. A random play replaces any illegal one that it makes."""
     dice_seed: int | None = Field(default=None, ge=0, lt=2**63)
     """Restart the dice and the opponent's luck from this seed at every reset. `None` rolls fresh dice."""
     render_mode: Literal["ansi", "rgb_array", "human"] | None = None

@@ -13,7 +13,7 @@ from contextlib import suppress
 
 import psutil
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from gammon.files import CHECKOUT, write_whole
 
@@ -77,10 +77,9 @@ def lab(server, open_page):
 
 def photograph(part, name):
     if os.environ.get("GAMMON_SCREENSHOTS"):
-        small = io.BytesIO()
-        Image.open(io.BytesIO(part.screenshot())).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(
-            small, "png"
-        )
+        picture, small = Image.open(io.BytesIO(part.screenshot())).convert("RGB"), io.BytesIO()
+        picture = picture.crop(ImageOps.invert(picture).getbbox())  # without its white margins
+        picture.quantize(method=Image.Quantize.MAXCOVERAGE).save(small, "png")
         write_whole(CHECKOUT / "book" / "screenshots" / f"{name}.png", small.getvalue())
 
 

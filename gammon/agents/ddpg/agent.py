@@ -37,7 +37,7 @@ class DDPGConfig(BaseModel):
     critic_lr: float = Field(default=1e-3, gt=0, le=1)
     """Adam's learning rate for the critic."""
     lr_decay: float = Field(default=0.0, ge=0, lt=1)
-    """Both learning rates shrink by this fraction at every update. Not in DDPG."""
+    """Both learning rates shrink by this fraction at every update. The original DDPG has no decay."""
     critic_l2: float = Field(default=0.0, ge=0)
     """Weight decay on the critic. Lillicrap et al. use 0.01, for rewards far larger than CRAS's."""
     gamma: float = Field(default=0.99, ge=0, le=1)
@@ -53,7 +53,7 @@ class DDPGConfig(BaseModel):
     noise_theta: float = Field(default=0.15, ge=0, le=1)
     """How quickly the noise returns to zero. At 1, each step's noise is independent."""
     saturation_penalty: float = Field(default=0.0, ge=0)
-    """Charge the actor this much for its squared outputs before the tanh, where gradients vanish. Not in DDPG."""
+    """Our addition to DDPG: charge the actor this much for its squared outputs before the tanh, which saturates."""
     reward_scale: float = Field(default=1.0, gt=0)
     """The critic learns rewards times this. Reported rewards are never scaled."""
 

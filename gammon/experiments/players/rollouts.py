@@ -38,8 +38,9 @@ class Rollout:
 
 
 def rollout(player: Player, position: Position, play: Play, games: int = 100, seed: int = 0) -> Rollout:
-    """Make the play, and let `player` finish the game for both sides. Only a value network can measure the luck.
+    """Make the play, and let `player` finish the game for both sides.
 
+    If the player is a `NetworkPlayer`, the luck of each roll is measured and taken away, which narrows the interval.
     Rollouts with the same seed share their dice, so compare two plays by the differences of their `samples`.
     """
     check_request(games, seed, player)
