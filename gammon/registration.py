@@ -49,5 +49,7 @@ def register() -> None:
             entry_point=entry,
             vector_entry_point=entry.batch,
             max_episode_steps=limit,
-            disable_env_checker=True,  # the tests run the full checker, and its wrapper would slow every step
+            # Each wrapper would slow every step. The tests run the full checker, and `SingleEnv` asks for a reset.
+            disable_env_checker=True,
+            order_enforce=False,
         )

@@ -67,7 +67,12 @@ plt.rcParams.update(
 
 def say(text: str) -> None:
     """Show Markdown. Pass anything that a user typed through `literal` first."""
-    display(Markdown(inspect.cleandoc(text)))
+    display(Markdown(_with_minus_signs(inspect.cleandoc(text))))
+
+
+def _with_minus_signs(text: str) -> str:
+    """Python writes a negative number with a hyphen. Code between backticks keeps it."""
+    return re.sub(r"(`+).*?\1|(?<![^\s(])-(?=\d)", lambda found: found[0] if found[1] else "−", text, flags=re.DOTALL)
 
 
 def literal(text: object) -> str:
@@ -91,7 +96,7 @@ def figure(fig: Figure, name: str, *, caption: str, alt: str, thesis: str | None
     plt.close(fig)
     if folder := os.environ.get("GAMMON_FIGURES"):
         write_whole(Path(folder) / f"{name}.png", png)
-    caption = re.sub(r"(?<=[ (])-(?=\d)", "−", caption)
+    caption = _with_minus_signs(caption)
     label = f"<strong>After the thesis's Figure {html.escape(thesis)}.</strong> " if thesis else ""
     markup = (
         f'<figure class="gammon-figure {NO_MATHS}" id="figure-{name}">'
@@ -137,7 +142,7 @@ def table(frame: pd.DataFrame, *, decimals: int = 3) -> None:
 def _as_text(column: pd.Series, decimals: int) -> pd.Series:
     """A column of numbers written out in full, rounded, and without the last decimals if they are all zero."""
     if column.dtype.kind not in "iuf":
-        return column
+        return column.map(lambda cell: _with_minus_signs(cell) if isinstance(cell, str) else cell)
     rounded = column.dropna().astype(float).round(decimals)
     places = next((places for places in range(decimals) if rounded.round(places).equals(rounded)), decimals)
     return column.map(lambda number: f"{number:z,.{places}f}".replace("-", "−"), na_action="ignore")

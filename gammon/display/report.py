@@ -71,7 +71,7 @@ class Report:
             say(f"**This is a changed setup:** {literal(listed)}. No verdict is given on it.")
         fields = {field: getattr(self.setup, field) for field in _ALWAYS_SHOWN} | self.setup.changes()
         listed = ", ".join(f"`{field}={value}`" for field, value in fields.items())
-        say(f"Its fields are {listed}; the rest are [the defaults](../reference.ipynb).")
+        say(f"The setup's fields are {listed}; the rest are [the defaults](../reference.ipynb).")
 
     def show(self, runs: Sequence[Run]) -> None:
         unchanged = not self.setup.changes(self.base)  # a changed setup may be another recorded one

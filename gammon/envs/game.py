@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from gymnasium.error import ResetNeeded
 
 from gammon.envs.masked import Masked
 from gammon.envs.single import SingleEnv
@@ -15,7 +16,7 @@ class GameEnv(SingleEnv):
     `d` (0 or 1, in the observation's order; doubles use only 0). `info["action_mask"]` and `action_masks()` say which
     are legal. An illegal action changes nothing, and `info["valid"]` is then false. A blocked roll passes by itself.
 
-    **Observation.** The 294 features, with this turn's moves so far made; then, for each die, its moves left over 4.
+    **Observation.** The 294 features, with this turn's moves so far made; then each die's remaining moves ÷ 4.
 
     **Reward.** The game's points on its last step: ±1, ±2 for a gammon, ±3 for a backgammon.
 
@@ -36,6 +37,8 @@ class GameEnv(SingleEnv):
         return super().reset(seed=seed, options=options)
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict]:
+        if not self._started:
+            raise ResetNeeded("call reset before step")
         games = self._games
         games.step(action)
         valid, points = games.valid.item(), games.points.item()

@@ -13,10 +13,13 @@ import numpy as np
 from gammon.engine import Dice, Position
 from gammon.engine.play import checked_dice
 from gammon.engine.rules import BAR, CHECKERS, OFF, kernel
+from gammon.speed.lanes import LANES, load, store
 
 FEATURES = 294
 _SIDE = 146
 _SLOTS = np.array([[0.2 * (n > i) for i in range(5)] + [0.2 * max(n - 5, 0)] for n in range(CHECKERS + 1)], np.float32)
+# The slots of two points at once. The four spare lanes spill on to features that are written afterwards.
+_PAIRS = np.array([[*first, *second, 0, 0, 0, 0] for first in _SLOTS for second in _SLOTS], np.float32)
 #: The largest value of each feature.
 HIGHEST = np.array([*_SLOTS[-1].tolist() * BAR, 1.5, 1] * 2 + [1, 1], np.float32)
 
@@ -24,14 +27,12 @@ HIGHEST = np.array([*_SLOTS[-1].tolist() * BAR, 1.5, 1] * 2 + [1, 1], np.float32
 @kernel
 def write_features(board: np.ndarray, dice: np.ndarray, out: np.ndarray) -> None:
     for side in range(2):
-        for point in range(BAR):
-            row = _SLOTS[np.uint8(board[side, 23 - point if side else point])]
-            # Reading all six before writing any lets the compiler move them together.
-            for slot, value in enumerate((row[0], row[1], row[2], row[3], row[4], row[5])):
-                out[np.uint64(side * _SIDE + 6 * point + slot)] = value
+        for point in range(0, BAR, 2):
+            first, second = (23 - point, 22 - point) if side else (point, point + 1)
+            store(out, side * _SIDE + 6 * point, load(_PAIRS, (board[side, first] * 16 + board[side, second]) * LANES))
         out[side * _SIDE + 144] = board[side, BAR] / 10
         out[side * _SIDE + 145] = board[side, OFF] / 15
-        out[2 * _SIDE + side] = dice[side] / 6
+    out[2 * _SIDE], out[2 * _SIDE + 1] = dice[0] / 6, dice[1] / 6
 
 
 def features(position: Position, dice: Dice) -> np.ndarray:

@@ -19,7 +19,7 @@ class SingleEnv(gym.Env):
     def __init__(self, games: Games) -> None:
         self._games, self.options, self.render_mode = games, games.options, games.options.render_mode
         self.action_space, self.observation_space = games.action_space, games.observation_space
-        self._renderer = Renderer(self.render_mode)
+        self._renderer, self._started = Renderer(self.render_mode), False
 
     @property
     def position(self) -> Position:
@@ -34,9 +34,12 @@ class SingleEnv(gym.Env):
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[np.ndarray, dict]:
         super().reset(seed=seed)
         self._games.start(_THE_GAME, [self.np_random], options)
+        self._started = True
         return self._games.observe(), self._look()
 
     def render(self) -> Any:
+        if not self._started:
+            raise gym.error.ResetNeeded("call reset before render")
         return self._renderer(self._games.shown[0], self.dice)
 
     @abstractmethod

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from gymnasium.error import ResetNeeded
 from numba import from_dtype
 
 from gammon.envs.attempts import GAME, SETTING, Attempt, attempt_one, pairs_of
@@ -55,6 +56,8 @@ class ThesisEnv(SingleEnv):
         return self._attempt.numbers
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict]:
+        if not self._started:
+            raise ResetNeeded("call reset before step")
         games, attempt = self._games, self._attempt
         games.take(action)
         valid, attempt.distance, pairs = _attempt_one()(games.state, games.setting)

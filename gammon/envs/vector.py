@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from gymnasium.error import ResetNeeded
 from gymnasium.utils import seeding
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
@@ -45,7 +46,7 @@ class BatchEnv(VectorEnv):
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict]:
         games, actions, playing = self._games, np.asarray(actions), ~self._finished
         if not self._rngs:
-            raise RuntimeError("call reset before step")
+            raise ResetNeeded("call reset before step")
         if actions.shape[:1] != (self.num_envs,):
             raise ValueError(f"expected {self.num_envs} actions, not an array of shape {actions.shape}")
         games.step(actions)

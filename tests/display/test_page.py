@@ -76,3 +76,8 @@ def test_source_shows_the_code_and_its_file(shown):
 def test_pages_do_not_need_torch():
     code = "import sys, gammon.display.page; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_prose_gets_minus_signs_and_code_keeps_its_hyphens(shown):
+    page.say("-0.5 (-1 to 5-2), `Box(-0.1)` and td-gammon-0")
+    assert shown[0].data == "−0.5 (−1 to 5-2), `Box(-0.1)` and td-gammon-0"

@@ -44,6 +44,13 @@ def test_gymnasiums_checker_in_every_mode(name):
         check_env(gym.make(name, render_mode=render_mode, **arguments, **extra).unwrapped)
 
 
+@pytest.mark.parametrize("name", [*NAMES, "gammon/Game-v0"])
+def test_a_step_needs_a_reset(name):
+    for env in gym.make(name), gym.make_vec(name, 2):
+        with pytest.raises(gym.error.ResetNeeded):
+            env.step(env.action_space.sample())
+
+
 def test_algorithm_2():
     env, *_ = started()
     env.step([0.9, 0.9, 0.9, 0.9])
