@@ -50,9 +50,9 @@ def full_buffer() -> float:
 
 def measure() -> list[dict]:
     with tempfile.TemporaryDirectory() as cache:
-        cold, warm = start_up(NUMBA_CACHE_DIR=cache), start_up(NUMBA_CACHE_DIR=cache)
+        cold, [warm] = start_up(NUMBA_CACHE_DIR=cache), alternately(partial(start_up, NUMBA_CACHE_DIR=cache))
     # The warm-up starts the workers, which later calls reuse.
-    parallel = alternately(partial(seeds_a_minute, 2), partial(seeds_a_minute, 1), rounds=3)
+    parallel = alternately(partial(seeds_a_minute, 2), partial(seeds_a_minute, 1))
     lengths = steps_a_second(10 * SETUP.steps), steps_a_second(SETUP.steps)
     return [
         row("Import and first step", "numba's cache warm", "seconds", warm, 2, "the limit", None),

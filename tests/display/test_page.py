@@ -80,4 +80,4 @@ def test_pages_do_not_need_torch():
 
 def test_prose_gets_minus_signs_and_code_keeps_its_hyphens(shown):
     page.say("-0.5 (-1 to 5-2), `Box(-0.1)` and td-gammon-0")
-    assert shown[0].data == "−0.5 (−1 to 5-2), `Box(-0.1)` and td-gammon-0"
+    assert shown[0] == "−0.5 (−1 to 5-2), `Box(-0.1)` and td-gammon-0"
