@@ -19,15 +19,17 @@ def text(position: Position, dice: Dice | None = None) -> str:
         return _line("+", [f"{point + 1:->2}-" for point in points], "-----")
 
     def tally(mark: str, side: list[int], pips: int) -> str:
-        return f"  {mark}: {side[BAR]} on the bar, {side[OFF]} off, {pips} pips"
+        return f"{mark}: {side[BAR]} on the bar, {side[OFF]} off, {pips} pips"
 
     roll = "" if dice is None else "  X to play {}-{}".format(*checked_dice(dice))
     lines = [
-        rim(top) + tally("O", opponent, position.pips[1]),
+        tally("O", opponent, position.pips[1]),
+        rim(top),
         *(row(top, level) for level in range(TALLEST)),
         _line("|", ["   "] * 12, "|BAR|") + roll,
         *(row(bottom, level) for level in reversed(range(TALLEST))),
-        rim(bottom) + tally("X", mover, position.pips[0]),
+        rim(bottom),
+        tally("X", mover, position.pips[0]),
     ]
     return "\n".join(lines)
 

@@ -80,13 +80,15 @@ def test_the_title_describes_the_position_or_stays_text():
 
 def test_text_board():
     assert text(LATE, (6, 1)).splitlines() == [
-        "+13-14-15-16-17-18------19-20-21-22-23-24-+  O: 2 on the bar, 0 off, 63 pips",
+        "O: 2 on the bar, 0 off, 63 pips",
+        "+13-14-15-16-17-18------19-20-21-22-23-24-+",
         *["|                  |   |                O |"] * 4,
         "|                  |   |               13 |",
         "|                  |BAR|                  |  X to play 6-1",
         "|                  |   | 7                |",
         *["|                  |   | X                |"] * 4,
-        "+12-11-10--9--8--7-------6--5--4--3--2--1-+  X: 1 on the bar, 7 off, 67 pips",
+        "+12-11-10--9--8--7-------6--5--4--3--2--1-+",
+        "X: 1 on the bar, 7 off, 67 pips",
     ]
 
 

@@ -47,7 +47,7 @@ def test_a_batch_and_a_copy_play_the_same_games_as_single_environments(arguments
     native, single = (gym.make_vec("gammon/Game-v0", 4, mode, **arguments) for mode in (None, "sync"))
     assert not isinstance(native, gym.vector.SyncVectorEnv)
     ours, theirs, rng, ended = native.reset(seed=3), single.reset(seed=3), np.random.default_rng(0), 0
-    native, single = copy.deepcopy(native), copy.deepcopy(single)
+    native, single.envs = copy.deepcopy(native), copy.deepcopy(single.envs)
     for _ in range(300):
         actions = (ours[-1]["action_mask"] + 1.01 * rng.random((4, 50))).argmax(axis=1)
         ours, theirs = native.step(actions), single.step(actions)
