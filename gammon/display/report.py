@@ -109,9 +109,9 @@ class Report:
         say("The [criteria](../method.ipynb) were fixed before the runs. Each is judged by its median over the seeds.")
         table(claim.evidence(runs).filter(EVIDENCE))
         if with_observed:
-            runs = dict(with_sum_observed(runs))
-            say(f"With the running sum observed, the claim would be **{_in_words(claim.verdict(runs))}**:")
-            table(claim.evidence(runs).filter(EVIDENCE))
+            observed = with_sum_observed(runs)
+            say(f"With the running sum observed, the claim would be **{_in_words(claim.verdict(observed))}**:")
+            table(claim.evidence(observed).filter(EVIDENCE))
 
 
 def _in_words(verdict: str) -> str:
