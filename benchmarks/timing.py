@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable
 from statistics import median
 
+ROUNDS = 9
+
 
 def rate(work: Callable[[], float], clock: Callable[[], float] = time.process_time) -> float:
     """What `work` counts, per second of the clock."""
@@ -11,9 +13,9 @@ def rate(work: Callable[[], float], clock: Callable[[], float] = time.process_ti
     return work() / (clock() - began)
 
 
-def alternately(*measures: Callable[[], float], rounds: int = 9) -> list[float]:
+def alternately(*measures: Callable[[], float]) -> list[float]:
     """Each one's median after a warm-up, taken in turn so that a noisy machine treats them alike."""
-    measured = [[measure() for measure in measures] for _ in range(1 + rounds)][1:]
+    measured = [[measure() for measure in measures] for _ in range(1 + ROUNDS)][1:]
     return [median(values) for values in zip(*measured, strict=True)]
 
 

@@ -5,14 +5,14 @@ one record of an array, and one compiled call steps them all.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from operator import index
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
-from gammon.engine import Player, Position, RandomPlayer, plays, rules
+from gammon.engine import Position, RandomPlayer, plays, rules
 from gammon.engine.play import checked_dice
 from gammon.engine.player import legal_codes
 from gammon.engine.rules import kernel
@@ -47,6 +47,8 @@ class Games(ABC):
 
     toss = False  # whether the opening roll decides who starts
     choices: int  # how many actions there are, if they are whole numbers
+    act_all: Callable[[np.ndarray, np.ndarray], None]  # the task's kernel that carries out the noted actions
+    look_all: Callable[[np.ndarray], None]  # and the one that brings the observations up to date
     action_space: spaces.Space
     observation_space: spaces.Box
 
@@ -55,8 +57,7 @@ class Games(ABC):
             raise ValueError(f"num_envs must be from 1 to {MAX_GAMES:,}, not {count}")
         self.options, self.which = options, 0 if count is None else slice(None)
         self.state, self.setting = np.zeros(count or 1, game), np.zeros(1, setting)
-        self.opponent: Player = options.opponent
-        self.doubles, self.at_random = doubles, type(self.opponent) is RandomPlayer
+        self.doubles, self.at_random = doubles, type(options.opponent) is RandomPlayer
         self.set(doubles=doubles, at_random=self.at_random)
 
     def set(self, **fields: Any) -> None:
@@ -73,13 +74,11 @@ class Games(ABC):
         vars(self).update(attributes)
         self._make_views()
 
-    @abstractmethod
     def step(self, actions: Any) -> None:
         """Take an action in each game, and let the opponent answer."""
-
-    @abstractmethod
-    def look(self) -> None:
-        """Bring the observations up to date."""
+        self.take(actions)
+        self.act_all(self.state, self.setting)
+        self.answer()
 
     @abstractmethod
     def observe(self) -> np.ndarray:
@@ -113,16 +112,16 @@ class Games(ABC):
         opening, toss = position == _START, self.toss and not options
         _open(self.state, self.setting, games, streams, position.board, die, other, opening, toss)
         self.answer()
-        self.look()
+        self.look_all(self.state)
 
     def answer(self) -> None:
         """Let the opponent play wherever it is on roll, until the agent has a play to make or the game is over."""
         while not self.at_random and len(waiting := np.flatnonzero(self.state["waiting"])):
             turn = self.boards[waiting], self.dice[waiting], self.state["luck"][waiting]
-            _answer(self.state, self.setting, waiting, legal_codes(self.opponent, *turn)[0])
-            self.look()
+            _answer(self.state, self.setting, waiting, legal_codes(self.options.opponent, *turn)[0])
+            self.look_all(self.state)
 
-    def choose(self, actions: Any) -> None:
+    def take(self, actions: Any) -> None:
         """Note each game's action, which must be a whole number below `choices`."""
         choices = self.choices
         try:

@@ -28,38 +28,6 @@ _GAME = np.dtype(
 )
 
 
-class Masked(Games):
-    toss, choices = True, 2 * SOURCES
-
-    def __init__(self, count: int | None, arguments: Mapping[str, Any]) -> None:
-        super().__init__(count, _GAME, np.dtype(games.SETTING, align=True), Options(**arguments), doubles=True)
-        self.action_space = spaces.Discrete(self.choices)
-        self.observation_space = spaces.Box(np.float32(0), np.append(HIGHEST, np.ones(2, np.float32)))
-        self._make_views()
-
-    def _make_views(self) -> None:
-        super()._make_views()
-        self.shown = self.state["shown"]
-        self.masks, self._features = self.state["mask"][self.which], self.state["features"][self.which]
-
-    def step(self, actions: Any) -> None:
-        self.choose(actions)
-        _move_all(self.state, self.setting)
-        self.answer()
-
-    def look(self) -> None:
-        _look_all(self.state)
-
-    def observe(self) -> np.ndarray:
-        return self._features.copy()
-
-    def results(self, playing: np.ndarray) -> tuple[np.ndarray, np.ndarray, dict[str, np.ndarray]]:
-        return self.points * playing.astype(float), np.zeros_like(playing), {}
-
-    def prospects(self) -> dict[str, np.ndarray]:
-        return {"action_mask": self.masks.copy()}
-
-
 @kernel
 def _move_all(state: np.ndarray, settings: np.ndarray) -> None:
     for game in state:
@@ -104,3 +72,28 @@ def _look_all(state: np.ndarray) -> None:
             sources = _sources(game, game["first"] if made else which) if left and not game["points"] else 0
             for source in range(SOURCES):
                 game["mask"][SOURCES * which + source] = sources >> source & 1
+
+
+class Masked(Games):
+    toss, choices = True, 2 * SOURCES
+    act_all, look_all = staticmethod(_move_all), staticmethod(_look_all)
+
+    def __init__(self, count: int | None, arguments: Mapping[str, Any]) -> None:
+        super().__init__(count, _GAME, np.dtype(games.SETTING, align=True), Options(**arguments), doubles=True)
+        self.action_space = spaces.Discrete(self.choices)
+        self.observation_space = spaces.Box(np.float32(0), np.append(HIGHEST, np.ones(2, np.float32)))
+        self._make_views()
+
+    def _make_views(self) -> None:
+        super()._make_views()
+        self.shown = self.state["shown"]
+        self.masks, self._features = self.state["mask"][self.which], self.state["features"][self.which]
+
+    def observe(self) -> np.ndarray:
+        return self._features.copy()
+
+    def results(self, playing: np.ndarray) -> tuple[np.ndarray, np.ndarray, dict[str, np.ndarray]]:
+        return self.points * playing.astype(float), np.zeros_like(playing), {}
+
+    def prospects(self) -> dict[str, np.ndarray]:
+        return {"action_mask": self.masks.copy()}

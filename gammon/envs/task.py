@@ -23,6 +23,7 @@ class Discretized(Games):
     """Each action is decoded by itself (Algorithm 2)."""
 
     option_type: ClassVar[type[DiscretizedOptions]] = DiscretizedOptions
+    act_all, look_all = staticmethod(attempt_all), staticmethod(look_all)
 
     def __init__(self, count: int | None, arguments: Mapping[str, Any]) -> None:
         options = self.option_type(**arguments)
@@ -64,21 +65,13 @@ class Discretized(Games):
         if opening:
             self.targets[games], self.state["named"][games] = Play(opening[1]).code, True
             self.state["seen"][games] = False
-            self.look()
+            self.look_all(self.state)
 
     def take(self, actions: Any) -> None:
         """Note each game's action."""
         if (actions := np.asarray(actions)).shape != self._actions.shape:
             raise ValueError(f"actions must have the shape {self._actions.shape}, not {actions.shape}")
         self._actions[...] = actions
-
-    def step(self, actions: Any) -> None:
-        self.take(actions)
-        attempt_all(self.state, self.setting)
-        self.answer()
-
-    def look(self) -> None:
-        look_all(self.state)
 
     def observe(self) -> np.ndarray:
         if self._pictures is None:
@@ -127,4 +120,4 @@ class Stepped(Discretized):
         self.set(low=-1.0, high=1.0, add=True, clip=True, choices=len(changes))
         self.setting["changes"][0, : len(changes)] = changes
 
-    take = Games.choose
+    take = Games.take
